@@ -34,12 +34,18 @@ class Claim(Value, frozen=True):
     holds: bool | None
     """None if it was not tested, or if there were too few matches to tell."""
     note: str = ""
+    calibrated: "Claim | None" = None
+    """The same claim, tested again with what the paper leaves open set by its own procedure."""
 
     @property
     def verdict(self) -> str:
         if self.holds is not None:
             return "holds" if self.holds else "DOES NOT HOLD"
         return "not tested" if self.ours is None else "too few matches to tell"
+
+    def to_json(self) -> dict[str, Any]:
+        calibrated = self.calibrated.to_json() if self.calibrated else None
+        return dict(plain(self), verdict=self.verdict, calibrated=calibrated)
 
 
 def above(estimate: Estimate, value: float = 0) -> bool | None:
@@ -104,18 +110,29 @@ class Reproduction(Displayed, Value, frozen=True):
         return self.document().save(to)
 
     def to_json(self) -> dict[str, Any]:
-        claims = [plain(claim) | {"verdict": claim.verdict} for claim in self.claims]
+        claims = [claim.to_json() for claim in self.claims]
         return {"title": self.title, "quick": self.quick, "claims": claims}
 
     def _claims(self) -> Section:
-        rows = [
-            [claim.claim, _cell(claim.paper), _cell(claim.ours), claim.verdict]
-            for claim in self.claims
-        ]
         blocks: list[Block] = [QUICK_NOTE] if self.quick else []
-        blocks.append(Table(["Claim", "Paper", "Ours", "Verdict"], rows, 4))
+        blocks.append(self._table())
         blocks += [f"{claim.claim}: {claim.note}" for claim in self.claims if claim.note]
         return Section("Claims", blocks)
+
+    def _table(self) -> Table:
+        columns = ["Claim", "Paper", "Agents", "Ours", "Verdict"]
+        rows = []
+        for claim in self.claims:
+            result = [_cell(claim.ours), claim.verdict]
+            rows.append([claim.claim, _cell(claim.paper), "as printed", *result])
+            calibrated = claim.calibrated
+            if calibrated:
+                rows.append(["", "", "as calibrated", _cell(calibrated.ours), calibrated.verdict])
+        if not any(claim.calibrated for claim in self.claims):
+            agents = columns.index("Agents")
+            for row in (columns, *rows):
+                del row[agents]
+        return Table(columns, rows, len(columns))
 
 
 class ExperimentPart(Protocol):

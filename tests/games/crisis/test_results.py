@@ -62,6 +62,9 @@ def test_the_reproduction_tests_the_example_and_claims_nothing_about_people(cli,
     assert verdicts("Two equilibrium agents") == [True] * 2
     assert verdicts("With people") == [None] * 6
     assert len(verdicts("Simulation")) == 5
+    notes = " ".join(claim["note"] for claim in result["claims"])
+    assert notes.count("chosen with this result in view") == 2
+    assert "it holds in 1 of 2 cases" in notes  # costs above the gains leave no early agreement
     assert "This is a simulation" in (tmp_path / result["report"]).read_text(encoding="utf-8")
 
 

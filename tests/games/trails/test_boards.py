@@ -1,7 +1,10 @@
 import pytest
 
 import higgle
+from higgle.core.settings import stored_game
+from higgle.core.values import encode, plain
 from higgle.games.trails import Bundle, Trails
+from higgle.games.trails.boards import generator
 from higgle.games.trails.boards.paths import best_path
 
 FILE = '''
@@ -69,6 +72,31 @@ def test_the_largest_board_can_be_generated_and_played(play):
     match = play("trails", 4, "barterer", rows=16, columns=16, colours=8, distance=14)
     assert match.state.briefing.value.size == (16, 16)
     assert match.faults == []
+
+
+@pytest.mark.parametrize("players", [2, 3, 4])
+@pytest.mark.parametrize("lacking", [1, 2, 4])
+@pytest.mark.parametrize("dependency", ["all_dep", "one_self", "all_self"])
+def test_a_board_that_is_too_hard_to_search_for_is_built_with_the_same_guarantees(
+    monkeypatch, dependency, lacking, players
+):
+    monkeypatch.setattr(generator, "WORK", 0)
+    monkeypatch.setattr("higgle.games.trails.rules.generate", generator.generate.__wrapped__)
+    game = Trails(players=players, dependency=dependency, lacking=lacking)
+    for seed in range(4):
+        opening, found = paths(game, seed)
+        independent = {"all_dep": 0, "one_self": 1, "all_self": players}[dependency]
+        expected = [0] * independent + [lacking] * (players - independent)
+        assert sorted(path.missing.total() for path in found) == expected
+        assert all(len(path.squares) >= 6 and path.spare.total() >= 4 for path in found)
+        assert sum((path.cost for path in found), Bundle()) <= sum(opening.hands, Bundle())
+
+
+def test_a_run_from_before_the_limit_on_the_search_keeps_its_boards():
+    stored = plain(Trails())
+    assert stored_game(Trails, encode(stored)).quick_boards
+    del stored["quick_boards"]
+    assert not stored_game(Trails, encode(stored)).quick_boards
 
 
 def test_a_board_file_gives_the_board_the_pieces_and_the_chips(write):

@@ -2,9 +2,10 @@ import polars as pl
 import pytest
 
 import higgle
+from higgle.games.trails import Settled
 from higgle.games.trails.agents import SINGLES, STAND_INS
 from higgle.games.trails.matching import derive_table
-from higgle.games.trails.paper import designs
+from higgle.games.trails.paper import designs, gap
 from higgle.games.trails.paper.experiment import _above, _best
 
 
@@ -48,8 +49,9 @@ def test_the_reproduction_plays_every_design_and_explains_what_fails(cli):
     claims = {claim["claim"]: claim for claim in result["claims"]}
     assert len(claims) == 16
     for claim in claims.values():
-        if claim["holds"] is not None:
-            assert bool(claim["note"]) != claim["holds"]
+        assert bool(claim["note"]) == (claim["holds"] is False)
+        assert claim["calibrated"]["claim"] == claim["claim"]
+    assert any(claim["calibrated"]["ours"] != claim["ours"] for claim in claims.values())
     assert claims["mp proposes more swaps to the helpful"]["holds"] is not False
     assert claims["Series of six: mp dips from game 2 to game 4"]["holds"] is None
     seats = higgle.load("here/three-paper-1").scores()
@@ -62,3 +64,17 @@ def test_the_reproduction_plays_every_design_and_explains_what_fails(cli):
     with open(result["report"], encoding="utf-8") as file:
         page = file.read()
     assert all(f"Table {number}:" in page for number in range(2, 7))
+    assert "What we learned" in page and "Ablation" in page
+
+
+def test_the_accounts_of_the_gap_add_up_to_the_score_and_show_who_was_cheated():
+    played = higgle.play("trails:series", "barterer", 3, "swindler", seed=1)
+    accounts = gap._accounts(played, 0)
+    assert sum(accounts[each] for each in gap.ACCOUNTS) == played.scores["p1"]
+    assert accounts["Chips received"] == accounts["Chips given to those who pay"] == 0
+    sent = sum(
+        event.sent.total()
+        for event in higgle.Match.replay(played.record).history(0)
+        if isinstance(event, Settled)
+    )
+    assert accounts["Chips given to those who never pay"] == -10 * sent < 0

@@ -7,6 +7,7 @@ import higgle
 from higgle.core.chance import Sampler
 from higgle.games.trails import Bundle, Offer, Settled
 from higgle.games.trails.agents.behaviour import chance_of_keeping
+from higgle.games.trails.agents.choices import PRINTED, Choices
 from higgle.games.trails.agents.personality import MultiplePersonality, SinglePersonality
 from higgle.games.trails.agents.traits import (
     COOPERATION,
@@ -15,7 +16,7 @@ from higgle.games.trails.agents.traits import (
     DiscountedMean,
     TraitEstimate,
 )
-from higgle.games.trails.agents.utility import WEIGHTS, Candidate, Evaluator, Weights, best_set
+from higgle.games.trails.agents.utility import Candidate, Evaluator, Utility, best_set
 from higgle.games.trails.values import Talk
 
 TYPES = ["".join(levels) for levels in product("LMH", repeat=2)]
@@ -152,13 +153,12 @@ def test_the_expected_value_and_the_utility_are_the_papers_formulas(corridor, tu
     assert evaluator.value(Bundle(red=1), green, 2) == pytest.approx(
         (1 - 2 / 5) * 400 + (-30 + 30) - 1
     )
-    utility = Weights(1, 2, 3, 4, goal=1).utility("HL", estimate("MH"), 7, -10)
-    assert utility == pytest.approx((0.8 + 0.45) + 2 * (0.2 + 0.9) + 3 * 7 - 4 * 10)
+    utility = Utility(Choices(w1=1, w2=2, w4=4), "HL", "H", estimate("MH")).of(7, -10)
+    assert utility == pytest.approx((0.8 + 0.45) + 2 * (0.2 + 0.9) + 7 - 4 * 10)
 
 
 def reweighed(kind, **changes):
-    weights = {level: replace(each, **changes) for level, each in WEIGHTS.items()}
-    return type("Reweighed", (SinglePersonality,), {"weights": weights})(kind)
+    return type("Reweighed", (SinglePersonality,), {"choices": replace(PRINTED, **changes)})(kind)
 
 
 @pytest.mark.parametrize(("changes", "chosen"), [({"w1": 0}, "p2"), ({"w2": 0}, "p3")])

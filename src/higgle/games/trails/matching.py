@@ -5,9 +5,10 @@ from typing import Any
 
 import polars as pl
 
+from higgle.agents.entries import AgentLike
 from higgle.core import Value
 from higgle.games.trails.agents.traits import PAPER_TYPES
-from higgle.games.trails.frames import by_opponent, personalities
+from higgle.games.trails.frames import by_opponent
 from higgle.reports.statistics.intervals import Estimate, estimate
 from higgle.tournaments.tournament import tournament
 
@@ -48,15 +49,20 @@ def derive_table(
     By default that makes the paper's 30 boards. `settings` change the boards, and other options,
     such as `seed` and `out`, go to `higgle.tournament`.
     """
-    agents = [f"sp:type={each}" for each in types]
-    run = tournament(
-        "trails", agents, settings={**BOARDS, **(settings or {})}, repeats=repeats, **options
-    )
-    pairs = by_opponent(run.measures()).with_columns(
-        pl.col("agent", "opponent").replace(personalities(run))
-    )
+    singles = {each: f"sp:type={each}" for each in types}
+    return match_types(singles, settings, repeats=repeats, **options)
+
+
+def match_types(
+    singles: Mapping[Any, AgentLike], settings: Mapping[str, Any] | None = None, **options: Any
+) -> Matching:
+    """The same for any agents, one for each type."""
+    settings = {**BOARDS, **(settings or {})}
+    run = tournament("trails", list(singles.values()), settings=settings, **options)
+    types = dict(zip(run.agents, singles, strict=True))
+    pairs = by_opponent(run.measures()).with_columns(pl.col("agent", "opponent").replace(types))
     means = estimate(pairs, "score", ["opponent", "agent"])
     scores = {}
-    for other in types:
-        scores[other] = {mine: means[other, mine] for mine in types}
+    for other in singles:
+        scores[other] = {mine: means[other, mine] for mine in singles}
     return Matching(scores)

@@ -1,6 +1,6 @@
 """What is measured of each seat in each match (Talman et al., section 5)."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
@@ -57,7 +57,7 @@ def measure(game: Trails, events: Sequence[Event], state: State) -> list[Measure
     for event in events:
         if isinstance(event, Settled):
             turns[event.seat].append(event)
-            turns[event.other].append(event.flipped())
+            turns[event.talk.other].append(event.flipped())
         elif isinstance(event, Scored):
             endings[event.seat].append(event)
     starts = [game.starting_position(state.seed, number) for number in range(1, state.game + 1)]
@@ -65,7 +65,7 @@ def measure(game: Trails, events: Sequence[Event], state: State) -> list[Measure
     measures = []
     for index, seat in enumerate(game.seats):
         counts = _exchange_counts(game, turns[seat])
-        kept = [turn.promised <= turn.sent for turn in turns[seat] if turn.promised]
+        kept = [turn.promised <= turn.sent for turn in turns[seat] if turn.talk.deal.give]
         paths = [best_path(s.briefing, s.squares[index], s.hands[index]) for s in starts]
         measures.append(
             Measures(
@@ -102,21 +102,24 @@ def _board_scores(
 
 def _exchange_counts(game: Trails, turns: Sequence[Settled]) -> dict[str, tuple[int, ...]]:
     """By each field's name, how often that kind of exchange was made or proposed with each seat."""
-    done = Counter[tuple[str, str]]()
-    proposed = Counter[tuple[str, str]]()
+    numbers = {seat: number for number, seat in enumerate(game.seats)}
+    done = {kind: [0] * len(numbers) for kind in KINDS}
+    proposed = {kind: [0] * len(numbers) for kind in KINDS}
     for turn in turns:
         offer = turn.talk.mine or NO_DEAL
-        done[exchange_kind(turn.sent, turn.received), turn.other] += 1
-        proposed[exchange_kind(offer.give, offer.get), turn.other] += 1
+        other = numbers[turn.talk.other]
+        done[exchange_kind(turn.sent, turn.received)][other] += 1
+        proposed[exchange_kind(offer.give, offer.get)][other] += 1
     counts = {}
     for kind in KINDS:
-        counts[kind] = tuple(done[kind, other] for other in game.seats)
-        counts[f"proposed_{kind}"] = tuple(proposed[kind, other] for other in game.seats)
+        counts[kind] = tuple(done[kind])
+        counts[f"proposed_{kind}"] = tuple(proposed[kind])
     return counts
 
 
 def _estimated_types(game: Trails, turns: Sequence[Settled]) -> tuple[str | None, ...]:
     estimates: dict[str, TraitEstimate] = {}
     for turn in turns:
-        estimates[turn.other] = estimates.get(turn.other, STRANGER).after(turn)
+        other = turn.talk.other
+        estimates[other] = estimates.get(other, STRANGER).after(turn)
     return tuple(estimates[seat].type if seat in estimates else None for seat in game.seats)

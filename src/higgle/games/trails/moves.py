@@ -44,7 +44,9 @@ def actions(view: View) -> Iterator[Action]:
 
 
 def _are_pairs(pairs: object) -> bool:
-    return type(pairs) is tuple and all(type(pair) is tuple and len(pair) == 2 for pair in pairs)
+    if type(pairs) is not tuple:
+        return False
+    return not pairs or all(type(pair) is tuple and len(pair) == 2 for pair in pairs)
 
 
 def _check_seats(

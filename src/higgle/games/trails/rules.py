@@ -1,7 +1,7 @@
 """The rules of Colored Trails (Talman, Hadad, Gal and Kraus, section 3)."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Annotated, Any
 
 from msgspec import Meta
@@ -62,6 +62,7 @@ class Trails(Game[State, View, Action, Event], frozen=True):
 
     name = "trails"
     presets = PRESETS
+    _earlier_settings = {"quick_boards": False}
 
     players: Annotated[int, Meta(ge=2, le=4)] | None = None
     games: Annotated[int, Meta(ge=1, le=MAX_GAMES)] | None = None
@@ -78,6 +79,7 @@ class Trails(Game[State, View, Action, Event], frozen=True):
     goal_score: Points = 200.0
     distance_cost: Points = 10.0
     chip_score: Points = 10.0
+    quick_boards: bool = True
 
     def __post_init__(self) -> None:
         players = len(self.seats)
@@ -137,7 +139,8 @@ class Trails(Game[State, View, Action, Event], frozen=True):
             return self._written_positions[(game - 1) % len(self.boards)]
         dependency = self._dependencies[(game - 1) % len(self._dependencies)]
         shape = (self.rows, self.columns, self.colours, self.distance, self.lacking, self.spare)
-        return generate(BoardSettings(dependency, len(self.seats), *shape), seed, game)
+        settings = BoardSettings(dependency, len(self.seats), *shape, self.quick_boards)
+        return generate(settings, seed, game)
 
     def start(self, chance: Chance) -> State:
         seed = 0 if self.boards else self.board_seed
@@ -194,7 +197,7 @@ class Trails(Game[State, View, Action, Event], frozen=True):
         return state, tuple(events)
 
     def audience(self, event: Event) -> Iterable[int]:
-        if isinstance(event, Started | Moved):
+        if isinstance(event, (Started, Moved)):
             return range(len(self.seats))
         if isinstance(event, Scored):
             return (self.seats.index(event.seat),)
@@ -253,6 +256,9 @@ class Trails(Game[State, View, Action, Event], frozen=True):
         for seat, before in zip(self.seats, state.talks, strict=True):
             after = []
             for talk in before:
+                if not (talk.mine or talk.theirs):
+                    after.append(talk)
+                    continue
                 mine_accepted = seat in chosen[talk.other].accept
                 theirs_accepted = talk.other in chosen[seat].accept
                 after.append(
@@ -318,9 +324,13 @@ def advance(briefing: Briefing[Board], piece: Piece, hand: Bundle) -> tuple[Piec
 
 def _empty_talks(pieces: Sequence[Piece]) -> Talks:
     """The talks of a turn in which nothing has been said yet."""
-    playing = [Talk(piece.seat) for piece in pieces if not piece.out]
+    return _talks_among(tuple([None if piece.out else piece.seat for piece in pieces]))
+
+
+@cache
+def _talks_among(seats: tuple[str | None, ...]) -> Talks:
     talks = []
-    for piece in pieces:
-        others = [talk for talk in playing if talk.other != piece.seat]
-        talks.append(() if piece.out else tuple(others))
+    for seat in seats:
+        others = [Talk(other) for other in seats if other and other != seat]
+        talks.append(tuple(others) if seat else ())
     return tuple(talks)

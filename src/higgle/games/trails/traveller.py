@@ -38,6 +38,8 @@ class Traveller(Agent):
                 return Respond()
             return Respond(_accepted_seats(view, self.respond(view, received, chance)))
         parcels = _by_seat(view, self.send(view, chance), '{"red": 1}')
+        if not parcels:
+            return Send()
         try:
             return Send(tuple([(seat, Bundle(chips)) for seat, chips in parcels if chips]))
         except (TypeError, ValueError) as error:
@@ -52,6 +54,8 @@ def _by_seat(view: View, answer: object, example: str) -> list[tuple[str, Any]]:
     """The items of a dict by seat, in the order of the seats. None counts as an empty dict."""
     if answer is None:
         return []
+    if type(answer) is dict and len(answer) < 2:  # most answers, so it is kept short
+        return list(answer.items())
     if not isinstance(answer, Mapping) or (isinstance(answer, Bundle) and answer):
         wanted = f'{{"{view.others[0]}": {example}}}'
         raise IllegalMove(
@@ -62,7 +66,7 @@ def _by_seat(view: View, answer: object, example: str) -> list[tuple[str, Any]]:
 
 def _accepted_seats(view: View, answer: object) -> tuple[str, ...]:
     """The accepted seats, from a list of them or from a dict of seat to yes or no."""
-    if answer is None:
+    if answer is None or (type(answer) is list and not answer):
         return ()
     if isinstance(answer, Mapping):
         answer = [seat for seat, accepted in answer.items() if accepted]

@@ -132,12 +132,20 @@ class View(Value, frozen=True):
     @property
     def promised(self) -> dict[str, Bundle]:
         """What I agreed to send in this turn, by seat."""
-        return {talk.other: talk.deal.give for talk in self.talks if talk.deal.give}
+        return {other: deal.give for other, deal in self._deals if deal.give}
 
     @property
     def expected(self) -> dict[str, Bundle]:
         """What the others agreed to send me in this turn, by seat."""
-        return {talk.other: talk.deal.get for talk in self.talks if talk.deal.get}
+        return {other: deal.get for other, deal in self._deals if deal.get}
+
+    @property
+    def _deals(self) -> list[tuple[str, Offer]]:
+        return [
+            (talk.other, talk.deal)
+            for talk in self.talks
+            if talk.mine_accepted or talk.theirs_accepted
+        ]
 
 
 # A language model is shown the actions' docstrings, so they are part of its cache keys.

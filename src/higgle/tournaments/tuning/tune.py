@@ -29,8 +29,8 @@ from higgle.store.tunings import TuningFile
 from higgle.tournaments.field import Field, inspect_field
 from higgle.tournaments.job import Job
 from higgle.tournaments.origins import named_data
+from higgle.tournaments.running import open_pool, play_field
 from higgle.tournaments.schedule import Schedule
-from higgle.tournaments.tournament import open_pool, play_field
 from higgle.tournaments.tuning.result import Candidate, Tuning
 from higgle.tournaments.tuning.scores import Scores
 from higgle.tournaments.tuning.search import Search

@@ -32,7 +32,12 @@ def solve(
     plot: PlotFile = None,
     json: Json = False,
 ) -> None:
-    """Solve a crisis by backward induction, and print its strategy array."""
+    """Solve a crisis by backward induction, and print its strategy array.
+
+    \b
+    Example:
+      higgle solve crisis --plot offers.png
+    """
     solved = solution.solve(
         game,
         settings=parse_overrides(overrides or ()),

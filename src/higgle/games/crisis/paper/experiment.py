@@ -4,7 +4,9 @@ Its results with people are not tested.
 """
 
 import polars as pl
+from msgspec.structs import replace
 
+from higgle.games.crisis.paper import sensitivity
 from higgle.games.crisis.sentences import format_points
 from higgle.games.crisis.solving.documents import array_table
 from higgle.games.crisis.solving.plots import array_figure
@@ -60,14 +62,22 @@ def reproduce(effort: Effort) -> Reproduction:
     field = run("sparring", *AGENTS, *PARTNERS, side_issues=True).measures()
     rows = _with_partners(field)
     sparring = rows.filter(pl.col("agent").is_in(AGENTS), pl.col("partner").is_in(PARTNERS))
+    cases = sensitivity.cases(effort)
+    without, with_side_issues = _agreement_claims(
+        bare, rows.filter(agent="equilibrium", partner="equilibrium")
+    )
+    others = sparring.filter(pl.col("partner").is_in(OTHERS))
     claims = [
         *_example_claims(example),
-        *_agreement_claims(bare, rows.filter(agent="equilibrium", partner="equilibrium")),
-        _simulation_claim(
-            sparring.filter(pl.col("partner").is_in(OTHERS)), "the partners that are no gamblers"
-        ),
-        *(_simulation_claim(sparring.filter(partner=gambler), gambler) for gambler in GAMBLERS),
+        without,
+        replace(with_side_issues, note=sensitivity.side_issues_note(cases)),
+        _simulation_claim(others, "the partners that are no gamblers"),
     ]
+    for gambler in GAMBLERS:
+        tested = _simulation_claim(sparring.filter(partner=gambler), gambler)
+        if gambler == "gambler:risk=3":
+            tested = replace(tested, note=f"{tested.note} {sensitivity.risk_note(cases)}")
+        claims.append(tested)
     for claim, paper in WITH_PEOPLE.items():
         claims.append(Claim(f"With people: {claim[0].lower()}{claim[1:]}", paper, None, None))
     derived = (
@@ -85,6 +95,7 @@ def reproduce(effort: Effort) -> Reproduction:
                 [derived, array_figure(example), *array_table(example)],
             ),
             _sparring(sparring, repeats, effort.seed),
+            sensitivity.section(cases),
         ],
     )
 

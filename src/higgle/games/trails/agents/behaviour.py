@@ -7,6 +7,7 @@ A personality is two letters: its level of cooperation, then of reliability.
 from typing import Literal, NamedTuple
 
 from higgle.games.bundle import Offer
+from higgle.games.trails.agents.choices import PRINTED, Grades
 
 Exchanges = Literal["none", "selfish", "cooperation-dependent", "any"]
 
@@ -37,9 +38,6 @@ TABLE_1 = {
     ("H", "dependent"): Behaviour("MH", "MH", accepts=GRADED, proposes=GRADED),
 }
 
-GENEROSITY = {"L": -1, "M": 0, "H": 1}
-"""The most that a graded exchange gives beyond what it gets, by the other's cooperation."""
-
 
 def row(mine: str, dependent: bool) -> Behaviour:
     return TABLE_1[mine[0], "dependent" if dependent else "independent"]
@@ -50,34 +48,35 @@ def generosity(offer: Offer) -> int:
     return offer.give.total() - offer.get.total()
 
 
-def may_accept(row: Behaviour, other: str, offer: Offer) -> bool:
+def may_accept(row: Behaviour, other: str, generosity: int, grades: Grades) -> bool:
     if not row.deals_with(other):
         return False
     if row.accepts == "any":
         return True
     if row.accepts == "selfish":
-        return generosity(offer) < 0
-    return generosity(offer) <= GENEROSITY[other[0]]
+        return generosity < 0
+    return generosity <= grades["LMH".index(other[0])]
 
 
-def may_propose(row: Behaviour, other: str, most: int) -> range:
-    """The generosities that its proposals may have, with up to `most` chips a side."""
+def may_propose(row: Behaviour, other: str, greed: int, grades: Grades) -> range:
+    """The generosities that its proposals may have. A selfish one gains up to `greed` chips."""
     if row.proposes == "none" or not row.deals_with(other):
         return range(0)
     if row.proposes == "selfish":
-        return range(-most, 0)
-    return range(GENEROSITY[other[0]], GENEROSITY[other[0]] + 1)
+        return range(-greed, 0)
+    grade = grades["LMH".index(other[0])]
+    return range(grade, grade + 1)
 
 
-def chance_of_keeping(mine: str, other: str) -> float:
+def chance_of_keeping(mine: str, other: str, keeping: float = PRINTED.keeping) -> float:
     """The probability that I keep a promise to the other.
 
-    The paper gives only the order of the four cases of medium reliability. Ours is the middle of
-    the band toward a stranger.
+    The paper gives only the order of the four cases of medium reliability. Toward a stranger it is
+    `keeping`, and in all four it stays within the medium band.
     """
     if mine[1] != "M":
         return 1.0 if mine[1] == "H" else 0.0
-    probability = 0.4 if other[1] == "L" else 0.6
+    probability = 0.4 if other[1] == "L" else keeping
     if other[0] == "L":
-        probability += 0.15
+        probability += round(0.75 * (0.8 - keeping), 9)
     return probability

@@ -1,6 +1,6 @@
 """What trading has shown of another player's chips, and the few offers worth making to it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from higgle.core import Value
@@ -31,46 +31,67 @@ class ChipBeliefs(Value, frozen=True):
         has = theirs.get if theirs else self.has
         return ChipBeliefs(wants - turn.sent, has - turn.received, tried)
 
-    def purchases(
-        self, missing: Bundle, spare: Bundle, generosities: range, most: int
-    ) -> list[Offer]:
-        """Offers for chips that I lack, each giving so many more chips than it gets.
+    def requests(
+        self, missing: Bundle, colours: Iterable[str], most: int, asks_for_all: bool
+    ) -> list[Bundle]:
+        """What to ask it for: missing chips that it is known to have, or one of these colours.
 
-        They ask for the chips that it is known to have, or else for one of any colour, since a
-        blind guess at more seldom succeeds. A refused request comes back only when there are no
-        others.
+        Those that it has refused come last.
         """
-        requests = [ONE_CHIP[colour] for colour in missing]
+        requests = [ONE_CHIP[colour] for colour in colours]
         known = (self.has & missing).take(most)
         if known:
             requests.insert(0, known)
-        requests.sort(key=lambda get: self.tried.index(get) if get in self.tried else -1)
+        if asks_for_all:
+            requests.insert(0, missing.take(most))
+        if self.tried:
+            requests.sort(key=lambda get: self.tried.index(get) if get in self.tried else -1)
+        return list(dict.fromkeys(requests))
+
+    def purchases(
+        self, requests: Sequence[Bundle], spare: Bundle, generosities: range, most: int
+    ) -> list[Offer]:
+        """Offers for those requests, each giving so many more chips than it gets.
+
+        A refused request comes back only when there are no others.
+        """
         offers: list[Offer] = []
-        for get in dict.fromkeys(requests):
+        for get in requests:
             if offers and get in self.tried:
                 break
-            for generosity in generosities:
-                price = get.total() + generosity
-                if 0 <= price <= most:
-                    offers += [Offer(give, get) for give in _payments(self.wants, spare, price)]
+            offers += _offers_for(get, self.wants, spare, generosities, most)
         return offers
 
     def favours(
         self, spare: Bundle, generosities: range, most: int, colours: Sequence[str]
-    ) -> Iterator[Offer]:
+    ) -> list[Offer]:
         """Offers for when I lack nothing: what the other wants, or any chip, for what it has."""
+        offers = []
         for generosity in generosities:
             count = min(max(1, (self.wants & spare).total()), most, most + generosity)
-            if not count:
-                continue
             price = count - generosity
+            if count <= 0 or price < 0:
+                continue
             for give in _payments(self.wants, spare, count):
                 known = (self.has - give).take(price)
                 guess = next((colour for colour in colours if colour not in give), colours[0])
-                yield Offer(give, known + {guess: price - known.total()})
+                offers.append(Offer(give, known + {guess: price - known.total()}))
+        return offers
 
 
 UNKNOWN = ChipBeliefs()
+
+
+@lru_cache(maxsize=2**14)
+def _offers_for(
+    get: Bundle, wants: Bundle, spare: Bundle, generosities: range, most: int
+) -> tuple[Offer, ...]:
+    offers = []
+    for generosity in generosities:
+        price = get.total() + generosity
+        if 0 <= price <= most:
+            offers += [Offer(give, get) for give in _payments(wants, spare, price)]
+    return tuple(offers)
 
 
 @lru_cache(maxsize=2**12)

@@ -6,9 +6,11 @@ None of them uses the personality model.
 from collections.abc import Mapping
 
 from higgle.core import Chance
+from higgle.core.agent import reacts_to
 from higgle.games.bundle import NOTHING, Bundle, Offer
+from higgle.games.trails.boards.board import ONE_CHIP
 from higgle.games.trails.traveller import Traveller
-from higgle.games.trails.values import NO_DEAL, Action, Event, Settled, View
+from higgle.games.trails.values import NO_DEAL, Action, Event, Settled, Started, View
 
 
 class Barterer(Traveller):
@@ -16,13 +18,14 @@ class Barterer(Traveller):
 
     def propose(self, view: View, chance: Chance) -> dict[str, Offer]:
         offers = {}
-        spare = view.spare
-        missing = list(view.missing)
+        path = view.path
+        spare = path.spare
+        missing = list(path.missing)
         for index, other in enumerate(self.partners(view)):
             if missing and spare:
                 plentiful, _ = spare.most_common(1)[0]
                 wanted = missing[(index + view.turn) % len(missing)]
-                offers[other] = Offer(Bundle([plentiful]), Bundle([wanted]))
+                offers[other] = Offer(ONE_CHIP[plentiful], ONE_CHIP[wanted])
                 spare -= offers[other].give
         return offers
 
@@ -69,7 +72,7 @@ class Samaritan(Barterer):
         price = view.spare.take(min(2, view.terms.max_bundle))
         other = chance.choice(view.others)
         wanted = chance.choice(view.missing)
-        return {other: Offer(price, Bundle([wanted]))}
+        return {other: Offer(price, ONE_CHIP[wanted])}
 
     def likes(self, view: View, offer: Offer) -> bool:
         return True
@@ -83,6 +86,7 @@ class Grudger(Barterer):
     def partners(self, view: View) -> list[str]:
         return [other for other in view.others if other not in self.cheats]
 
+    @reacts_to(Settled)
     def observe(self, event: Event) -> None:
         if isinstance(event, Settled) and not event.expected <= event.received:
             self.cheats += (event.other,)
@@ -114,6 +118,7 @@ class Merchant(Barterer):
     def likes(self, view: View, offer: Offer) -> bool:
         return offer.get.total() > offer.give.total() or bool(offer.get & view.missing)
 
+    @reacts_to(Settled)
     def observe(self, event: Event) -> None:
         if not isinstance(event, Settled):
             return
@@ -131,10 +136,8 @@ class Beggar(Traveller):
     """An unhelpful stand-in: keeps asking everyone for a chip, and accepts only gifts."""
 
     def propose(self, view: View, chance: Chance) -> dict[str, Offer]:
-        return {
-            other: Offer(get=Bundle([chance.choice(view.missing or view.board.colours)]))
-            for other in view.others
-        }
+        wanted = view.missing or view.board.colours
+        return {other: Offer(get=ONE_CHIP[chance.choice(wanted)]) for other in view.others}
 
     def respond(self, view: View, offers: Mapping[str, Offer], chance: Chance) -> list[str]:
         return [other for other, offer in offers.items() if not offer.give]
@@ -145,10 +148,11 @@ class Swindler(Traveller):
 
     def propose(self, view: View, chance: Chance) -> dict[str, Offer]:
         offers = {}
+        one_of_each = Bundle(view.board.colours)
         for other in view.others:
-            wanted = chance.choice(view.missing or view.board.colours)
-            bait = Bundle(colour for colour in view.board.colours if colour != wanted)
-            offers[other] = Offer(bait.take(min(2, view.terms.max_bundle)), Bundle([wanted]))
+            wanted = ONE_CHIP[chance.choice(view.missing or view.board.colours)]
+            bait = one_of_each - wanted
+            offers[other] = Offer(bait.take(min(2, view.terms.max_bundle)), wanted)
         return offers
 
     def respond(self, view: View, offers: Mapping[str, Offer], chance: Chance) -> list[str]:
@@ -166,13 +170,17 @@ class Peer(Traveller):
     earlier: tuple[Event, ...] = ()
     """What happened before the draw, if I took over the seat from someone else."""
 
+    def draw(self, chance: Chance) -> Traveller:
+        return chance.choice([*HELPFUL.values(), *UNHELPFUL.values()])()
+
     def act(self, view: View, chance: Chance) -> Action:
         if not self.drawn:
-            self.drawn = chance.choice([*HELPFUL.values(), *UNHELPFUL.values()])()
+            self.drawn = self.draw(chance)
             for event in self.earlier:
                 self.drawn.observe(event)
         return self.drawn.act(view, chance)
 
+    @reacts_to(Settled, Started)
     def observe(self, event: Event) -> None:
         if self.drawn:
             self.drawn.observe(event)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import get_args
 
-from higgle.games.trails.agents.traits import Personality
+from higgle.games.trails.agents.choices import Personality
 from higgle.games.trails.analysis.pictures import draw_match
 from higgle.games.trails.frames import by_board, by_opponent, personalities
 from higgle.games.trails.measures import KINDS

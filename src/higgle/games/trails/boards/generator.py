@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from math import inf
 from typing import Literal
+
+from msgspec.structs import replace
 
 from higgle.core import BadInput, Briefing, Chance, Value
 from higgle.core.chance import Sampler, shuffled
@@ -16,7 +19,7 @@ from higgle.games.trails.boards.board import (
     palette,
     squares,
 )
-from higgle.games.trails.boards.paths import best_path
+from higgle.games.trails.boards.paths import PathFinder, TooHard
 
 Dependency = Literal["all_dep", "one_self", "all_self"]
 
@@ -24,6 +27,8 @@ ATTEMPTS = 2_000
 """Boards that are tried before the settings are refused."""
 REPAIRS = 12
 """Rounds of moving chips between hands, before a board is given up for a new one."""
+WORK = 65_000
+"""The work of path finders after which a board with rings is built instead: under a second."""
 CHANGES = 60
 """Changes to one hand, before a board is given up for a new one."""
 
@@ -39,9 +44,10 @@ class BoardSettings(Value, frozen=True):
     distance: int
     lacking: int
     spare: int
+    quick: bool = True
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=512)
 def generate(settings: BoardSettings, seed: int, number: int) -> StartingPosition:
     """That board of the series with that seed.
 
@@ -54,13 +60,19 @@ def generate(settings: BoardSettings, seed: int, number: int) -> StartingPositio
     everyone = list(range(settings.players))
     one = chance.choice(everyone)  # drawn for every kind of board, as stored runs expect
     independent = {"all_dep": [], "one_self": [one], "all_self": everyone}[settings.dependency]
+    rings_fit = 2 * settings.lacking <= settings.rows + settings.columns - 2
+    work_left = WORK if settings.quick and rings_fit else inf
     for _ in range(ATTEMPTS):
         board = _random_board(settings, chance)
         starts = _random_starts(settings, board, chance)
-        briefing = Briefing(board)
-        hands = _deal(settings, briefing, starts, independent, chance)
+        try:
+            finder = PathFinder(board, work_left)
+            hands = _deal(settings, finder, starts, independent, chance)
+        except TooHard:
+            return _with_rings(settings, independent, Sampler(seed, number, "rings"))
         if hands:
-            return StartingPosition(briefing, starts, hands)
+            return StartingPosition(Briefing(board), starts, hands)
+        work_left = finder.work_left
     hint = 'Lower "lacking", or raise "colours".'
     raise BadInput(f"no {settings.dependency} board was found for these settings. {hint}")
 
@@ -98,7 +110,7 @@ def _random_starts(settings: BoardSettings, board: Board, chance: Chance) -> tup
 
 def _deal(
     settings: BoardSettings,
-    briefing: Briefing[Board],
+    finder: PathFinder,
     starts: tuple[Square, ...],
     independent: list[int],
     chance: Chance,
@@ -107,7 +119,7 @@ def _deal(
 
     Each begins as the chips for a path and some more. Chips are then taken away and added.
     """
-    board = briefing.value
+    board = finder.board
     dependent = [seat for seat in range(settings.players) if seat not in independent]
     allowed = list(board.colours)
     if independent:
@@ -120,11 +132,11 @@ def _deal(
         hands[seat] = Bundle({colour: hands[seat][colour] for colour in allowed})
     for _ in range(REPAIRS):
         for seat in dependent:
-            hand = _make_dependent(settings, briefing, starts[seat], hands[seat], allowed, chance)
+            hand = _make_dependent(settings, finder, starts[seat], hands[seat], allowed, chance)
             if hand is None:
                 return None
             hands[seat] = hand
-        paths = [best_path(briefing, *pair) for pair in zip(starts, hands, strict=True)]
+        paths = [finder.best(*pair) for pair in zip(starts, hands, strict=True)]
         supply = sum((paths[seat].spare for seat in independent or dependent), NOTHING)
         shortage = sum((path.missing for path in paths), NOTHING) - supply
         if not shortage:
@@ -139,7 +151,7 @@ def _deal(
 
 def _make_dependent(
     settings: BoardSettings,
-    briefing: Briefing[Board],
+    finder: PathFinder,
     start: Square,
     hand: Bundle,
     allowed: list[str],
@@ -147,7 +159,7 @@ def _make_dependent(
 ) -> Bundle | None:
     """Changes the hand until it lacks and spares what the settings say, adding allowed colours."""
     for _ in range(CHANGES):
-        path = best_path(briefing, start, hand)
+        path = finder.best(start, hand)
         lacking = path.missing.total()
         if lacking < settings.lacking:
             hand = _remove_a_needed_chip(hand, path.cost, chance)
@@ -164,6 +176,52 @@ def _make_dependent(
             return None
         hand += _random_chips(colours, count, chance)
     return None
+
+
+def _with_rings(
+    settings: BoardSettings, independent: list[int], chance: Chance
+) -> StartingPosition:
+    """A position whose guarantees need no search.
+
+    A ring is all the squares at one distance from the goal, so every path crosses it. Each
+    dependent player has no chips of some colours, which are on `lacking` rings and nowhere else.
+    """
+    lacking = settings.lacking
+    settings = replace(settings, distance=max(settings.distance, 2 * lacking))
+    board = _random_board(settings, chance)
+    starts = _random_starts(settings, board, chance)
+    first, second, *ordinary = shuffled(board.colours, chance)
+    if independent:  # only the goal has the first colour
+        colours = [first] + [second] * (lacking - 1)
+        needs = [Bundle(colours)]
+    else:
+        colours = [first] * lacking + [second] * lacking
+        needs = [Bundle({first: lacking}), Bundle({second: lacking})]
+    distances = [0, *shuffled(range(1, settings.distance), chance)]
+    rings = dict(zip(distances, colours, strict=False))
+    board = _repainted(board, rings, ordinary, chance)
+    hands = []
+    for start in starts:
+        cost = _random_path_cost(board, start, chance)
+        hands.append(cost + _random_chips(ordinary, settings.spare, chance))
+    for seat in range(settings.players):
+        if seat not in independent:
+            need = needs[seat % len(needs)]
+            holder = independent[0] if independent else (seat - 1 if seat else 1)
+            hands[seat] -= need
+            hands[holder] += need
+    return StartingPosition(Briefing(board), starts, tuple(hands))
+
+
+def _repainted(board: Board, rings: dict[int, str], others: list[str], chance: Chance) -> Board:
+    """With a colour for some distances from the goal, and one of the `others` everywhere else."""
+    letters = {colour: letter for letter, colour in COLOURS.items()}
+    height, width = board.size
+    rows = [""] * height
+    for square in squares(height, width):
+        colour = rings.get(board.distance(square)) or chance.choice(others)
+        rows[square[0] - 1] += letters[colour]
+    return replace(board, rows=tuple(rows))
 
 
 def _random_chips(colours: Sequence[str], count: int, chance: Chance) -> Bundle:

@@ -1,18 +1,21 @@
 """Finds the paths that a piece could take, and what it lacks for each.
 
 A path's price is its length plus `LACK_PENALTY` for each chip that it lacks. The cheapest is found
-exactly, by A* over (square, chips left). Two ideas keep that search small:
+exactly, by A* over (square, chips left). Three ideas keep that search small:
 
 - For any set of colours, a path lacks at least its squares of those colours less the chips of those
-  colours. Dijkstra's algorithm minimises that, and the best set gives A* its bound.
+  colours. Dijkstra's algorithm minimises that, and the best sets give A* its bound.
 - Most colours are not scarce. The search takes a colour to be unlimited until its answer spends too
   much of it, and only then counts it and starts again.
+- A path that comes back beside itself has a short cut, so it is never the cheapest.
 """
 
 from collections.abc import Iterator
 from functools import lru_cache
 from heapq import heappop, heappush
 from itertools import islice
+from math import inf
+from operator import sub
 
 from higgle.core import Briefing, Value
 from higgle.games.bundle import Bundle
@@ -27,11 +30,17 @@ Chips = tuple[int, ...]
 Steps = tuple[int, ...]
 """Squares by their number in reading order, so that comparing two paths breaks a tie."""
 
-Bounds = list[tuple[list[int], int]]
-"""For each of some sets of colours: each square's price without them, and what my chips save."""
+ColourSet = tuple[int, int]
+"""Some colours as a bit mask, and the penalties that my chips of those colours save."""
 
 UNLIMITED = -1
 CACHE_SIZE = 5_000
+SETS_USED = 24
+"""More sets of colours give A* a better bound, but make each of its steps dearer."""
+
+
+class TooHard(Exception):
+    """A path finder has done all the work that it was allowed."""
 
 
 class Path(Value, frozen=True):
@@ -46,15 +55,13 @@ class Path(Value, frozen=True):
     """The chips that this path does not use."""
 
 
-@lru_cache(maxsize=2**14)
+@lru_cache(maxsize=2**15)
 def best_path(board: Briefing[Board], start: Square, chips: Bundle) -> Path:
     """The path that lacks the fewest chips, and of those the shortest.
 
     A tie goes to the first that goes up, left, right or down.
     """
-    finder = _path_finder(board)
-    steps = finder.cheapest(finder.numbers[start], _counts(board.value, chips))
-    return _path(board, steps, chips)
+    return _path_finder(board).best(start, chips)
 
 
 @lru_cache(maxsize=2**10)
@@ -63,14 +70,20 @@ def best_paths(
 ) -> tuple[Path, ...]:
     """The best `count` paths that visit no square twice, in the order of `best_path`."""
     finder = _path_finder(board)
-    found = finder.in_order(finder.numbers[start], _counts(board.value, chips))
-    return tuple(_path(board, steps, chips) for steps in islice(found, count))
+    found = finder.in_order(finder.numbers[start], finder.counts(chips))
+    return tuple(finder.path(steps, chips) for steps in islice(found, count))
 
 
 class PathFinder:
-    """Searches one board. It numbers the squares and colours, and caches what searches share."""
+    """Searches one board. It numbers the squares and colours, and caches what searches share.
 
-    def __init__(self, board: Board) -> None:
+    `work_left` falls by one for each state that A* explores, and by as much for other work of the
+    same cost. Unlike the time, it is the same on every machine.
+    """
+
+    def __init__(self, board: Board, work_left: float = inf) -> None:
+        self.board = board
+        self.work_left = work_left
         self.squares = squares(*board.size)
         self.numbers = {square: number for number, square in enumerate(self.squares)}
         self.goal = self.numbers[board.goal]
@@ -78,8 +91,24 @@ class PathFinder:
         self.neighbours = []
         for square in self.squares:
             self.neighbours.append([self.numbers[each] for each in board.neighbours(square)])
+        self._beside = [sum(1 << each for each in around) for around in self.neighbours]
         self._prices: dict[int, list[int]] = {}
         self._known: dict[tuple[int, Chips], Steps] = {}
+        self._scarce: dict[int, list[int]] = {}
+        """By start, the colours that its last path used up. They are likely to run out again."""
+        self._charge(len(self.squares))
+
+    def best(self, start: Square, chips: Bundle) -> Path:
+        return self.path(self.cheapest(self.numbers[start], self.counts(chips)), chips)
+
+    def counts(self, chips: Bundle) -> Chips:
+        return tuple([chips.get(colour, 0) for colour in self.board.colours])
+
+    def path(self, steps: Steps, chips: Bundle) -> Path:
+        way = tuple([self.squares[step] for step in steps])
+        colours = [self.board.colours[self.colour[step]] for step in steps]
+        cost = _cost(tuple(sorted(colours)))
+        return Path(way, cost, cost - chips, chips - cost)
 
     def cheapest(self, start: int, chips: Chips) -> Steps:
         """The cheapest path. The rest of it is cheapest too, so that is cached for each square."""
@@ -97,6 +126,8 @@ class PathFinder:
     def _solve(self, start: int, chips: Chips) -> Steps:
         """Searches again and again, each time counting the colours that the last path overspent."""
         counted = [UNLIMITED if count else 0 for count in chips]
+        for colour in self._scarce.get(start, ()):
+            counted[colour] = chips[colour]
         while True:
             steps = self._search(start, tuple(counted))
             spent = [self.colour[square] for square in steps]
@@ -106,6 +137,8 @@ class PathFinder:
                 if counted[colour] == UNLIMITED and spent.count(colour) > count
             ]
             if not overspent:
+                used_up = [each for each, count in enumerate(chips) if spent.count(each) >= count]
+                self._scarce[start] = used_up
                 return steps
             for colour in overspent:
                 counted[colour] = chips[colour]
@@ -129,28 +162,46 @@ class PathFinder:
                 for square in self._open_neighbours(steps):
                     toll, after = self._enter(square, left)
                     known = rest[1:] if square == rest[0] else None
-                    bound = max(price, paid + toll + _lower_bound(self._bounds(after), square))
+                    bound = max(price, paid + toll + self._lower_bound(square, after))
                     heappush(waiting, (bound, (*steps, square), paid + toll, after, known))
 
     def _search(self, start: int, chips: Chips) -> Steps:
-        """A*. An entry of the queue is (bound, steps, price so far, square, chips left)."""
-        waiting: list[tuple[int, Steps, int, int, Chips]] = [(0, (), 0, start, chips)]
+        """A*. An entry of the queue is a bound, the steps, their price, and where they lead.
+
+        That is a square, the chips left, what they save for each set of colours, and a bit mask of
+        the squares that a short cut would reach.
+        """
+        masks, savings = zip(*self._best_sets(start, chips), strict=True)
+        prices = list(zip(*map(self._prices_without, masks), strict=True))
+        spending = [_spending(masks, colour) for colour in range(len(chips))]
+        self._charge(len(masks))
+        waiting = [(0, b"", 0, start, chips, savings, 1 << start)]
         done: set[tuple[int, Chips]] = set()
-        bounds: dict[Chips, Bounds] = {}
         while True:
-            _, steps, paid, here, left = heappop(waiting)
+            _, steps, paid, here, left, savings, closed = heappop(waiting)
             if here == self.goal:
-                return steps
+                return tuple(steps)
             if (here, left) in done:
                 continue
             done.add((here, left))
+            self._charge(1)
+            closed_next = closed | self._beside[here]
             for square in self.neighbours[here]:
-                if square != start and square not in steps:
-                    toll, after = self._enter(square, left)
-                    if after not in bounds:
-                        bounds[after] = self._bounds(after)
-                    bound = paid + toll + _lower_bound(bounds[after], square)
-                    heappush(waiting, (bound, (*steps, square), paid + toll, square, after))
+                if closed >> square & 1:
+                    continue
+                toll, after = self._enter(square, left)
+                saved = savings
+                if after is not left:
+                    saved = tuple(map(sub, savings, spending[self.colour[square]]))
+                price = paid + toll
+                bound = price + max(map(sub, prices[square], saved))
+                longer = steps + bytes([square])
+                heappush(waiting, (bound, longer, price, square, after, saved, closed_next))
+
+    def _charge(self, work: int) -> None:
+        self.work_left -= work
+        if self.work_left < 0:
+            raise TooHard
 
     def _enter(self, square: int, chips: Chips) -> tuple[int, Chips]:
         """The price of stepping onto a square, and the chips left."""
@@ -178,21 +229,25 @@ class PathFinder:
                     unexplored.append(square)
         return [square for square in self.neighbours[steps[-1]] if square in reached]
 
-    def _bounds(self, chips: Chips) -> Bounds:
-        """The bounds from every set of counted colours. A set is a bit mask.
+    def _lower_bound(self, square: int, chips: Chips) -> int:
+        """The least that a path from this square to the goal can cost."""
+        sets = _colour_sets(chips)
+        return max([self._prices_without(mask)[square] - saved for mask, saved in sets])
 
-        A colour that has run out can only raise the bound, so it is in every set.
-        """
-        run_out = sum(1 << colour for colour, count in enumerate(chips) if count == 0)
-        sets = [(run_out, 0)]
-        for colour, count in enumerate(chips):
-            if count > 0:
-                saving = count * LACK_PENALTY
-                sets += [(mask | 1 << colour, saved + saving) for mask, saved in sets]
-        return [(self._prices.get(mask) or self._dijkstra(mask), saved) for mask, saved in sets]
+    def _best_sets(self, start: int, chips: Chips) -> list[ColourSet]:
+        """The set that saves nothing, whose bound is exact at the goal, and the best others."""
+        first, *others = _colour_sets(chips)
+        if len(others) > SETS_USED:
+            others.sort(key=lambda each: each[1] - self._prices_without(each[0])[start])
+            self._charge(len(others) // 10)
+        return [first, *others[:SETS_USED]]
+
+    def _prices_without(self, mask: int) -> list[int]:
+        """Each square's price to the goal, without these colours and with plenty of the rest."""
+        return self._prices.get(mask) or self._dijkstra(mask)
 
     def _dijkstra(self, mask: int) -> list[int]:
-        """Each square's price to the goal, without these colours and with plenty of the rest."""
+        self._charge(len(self.squares) // 10)
         tolls = [1 + LACK_PENALTY * (mask >> colour & 1) for colour in self.colour]
         prices = [-1] * len(tolls)
         self._prices[mask] = prices
@@ -207,22 +262,27 @@ class PathFinder:
         return prices
 
 
-def _lower_bound(bounds: Bounds, square: int) -> int:
-    """The least that a path from this square to the goal can cost."""
-    return max([prices[square] - saved for prices, saved in bounds])
+def _colour_sets(chips: Chips) -> list[ColourSet]:
+    """Every set of counted colours. One that has run out only raises the bound, so is in all."""
+    run_out = sum(1 << colour for colour, count in enumerate(chips) if count == 0)
+    sets = [(run_out, 0)]
+    for colour, count in enumerate(chips):
+        if count > 0:
+            saving = count * LACK_PENALTY
+            sets += [(mask | 1 << colour, saved + saving) for mask, saved in sets]
+    return sets
 
 
-@lru_cache(maxsize=32)
+def _spending(masks: tuple[int, ...], colour: int) -> list[int]:
+    """How much less each set saves, once a chip of this colour is spent."""
+    return [LACK_PENALTY * (mask >> colour & 1) for mask in masks]
+
+
+@lru_cache(maxsize=2**10)
+def _cost(colours: tuple[str, ...]) -> Bundle:
+    return Bundle(colours)
+
+
+@lru_cache(maxsize=64)
 def _path_finder(board: Briefing[Board]) -> PathFinder:
     return PathFinder(board.value)
-
-
-def _counts(board: Board, chips: Bundle) -> Chips:
-    return tuple(chips[colour] for colour in board.colours)
-
-
-def _path(board: Briefing[Board], steps: Steps, chips: Bundle) -> Path:
-    every = _path_finder(board).squares
-    way = tuple(every[step] for step in steps)
-    cost = Bundle(map(board.value.colour, way))
-    return Path(way, cost, cost - chips, chips - cost)

@@ -4,14 +4,17 @@ from collections.abc import Sequence
 from typing import Any
 
 import polars as pl
+from msgspec.structs import astuple
 
 from higgle.agents.entries import AgentLike
-from higgle.core import Value
-from higgle.games.trails.agents import HELPFUL, SINGLES, STAND_INS
+from higgle.core import Match, Value
+from higgle.games.trails.agents import HELD_OUT, HELPFUL, SINGLES, STAND_INS
+from higgle.games.trails.agents.more_stand_ins import HELD_OUT_HELPFUL
+from higgle.games.trails.agents.personality import SinglePersonality
 from higgle.games.trails.agents.traits import is_helpful
 from higgle.games.trails.frames import by_board, by_opponent
-from higgle.games.trails.matching import Matching, derive_table
 from higgle.reports.claims import Effort
+from higgle.reports.run import Run
 from higgle.reports.statistics.intervals import Estimate, estimate
 from higgle.tournaments.tournament import tournament
 
@@ -27,8 +30,25 @@ REPEATS = {"three": 30, "six": 15, "two": 10, "identify": 25}
 CLASSES = ("mp", "helpful stand-ins", "unhelpful stand-ins", "helpful sp", "unhelpful sp")
 
 
+class Players(Value, frozen=True):
+    """Who plays the designs."""
+
+    name: str
+    mp: str
+    singles: tuple[str, ...]
+    stand_ins: tuple[str, ...]
+
+
+_CALIBRATED_SINGLES = tuple(f"{name},calibrated=true" for name in SINGLES)
+_MODEL_ALONE = "mp:calibrated=true,probes=false"
+
+PAPER = Players("paper", "mp", SINGLES, STAND_INS)
+CALIBRATED = Players("calibrated", _MODEL_ALONE, _CALIBRATED_SINGLES, HELD_OUT)
+EXTENDED = Players("extended", "mp:calibrated=true", _CALIBRATED_SINGLES, HELD_OUT)
+
+
 class DesignResults(Value, frozen=True):
-    """The rows of `by_board` and `by_opponent`, where any multiple-personality agent is called mp.
+    """The rows of `by_board` and `by_opponent`, where no name tells of calibration.
 
     Agents also have a `class`, a `family` (mp, sp or stand-ins), and a `side` (mp, helpful or
     unhelpful). An opponent's begin with `their_`.
@@ -51,8 +71,8 @@ class DesignResults(Value, frozen=True):
         return self.dealings(column, "their_side", agent="mp")
 
 
-class MpResults(Value, frozen=True):
-    """The results of the designs in which an mp plays."""
+class Results(Value, frozen=True):
+    """The results of the five designs."""
 
     three: DesignResults
     """Four players on three boards."""
@@ -60,30 +80,27 @@ class MpResults(Value, frozen=True):
     """Four players on six boards."""
     two: DesignResults
     """Two players on three boards."""
+    without: DesignResults
+    """The same with no mp: every pair of the other agents."""
+    identified: DesignResults
+    """HH against each type, to see how well it estimates them."""
 
 
-def matching(effort: Effort) -> Matching:
-    """Derives our own Table 2, on boards that no other design is played on."""
-    return derive_table(repeats=2 if effort.quick else 10, **_options(effort, "matching", 2))
-
-
-def with_mp(effort: Effort, mp: str, name: str) -> MpResults:
-    """Every mp meets the same boards and line-ups, so that two can be compared pair by pair."""
-    return MpResults(
-        _play(effort, "three", [1, mp, 2, SINGLES, 1, STAND_INS], name),
-        _play(effort, "six", [1, mp, 3, SINGLES], name, games=6),
-        _play(effort, "two", [1, mp, 1, SINGLES, STAND_INS], name, players=2),
+def play_all(effort: Effort, players: Players) -> Results:
+    """Any players meet the same boards and line-ups."""
+    name, mp, singles, stand_ins = astuple(players)
+    return Results(
+        three=series_of_three(effort, players),
+        six=_play(effort, "six", [1, mp, 3, singles], name, games=6),
+        two=_play(effort, "two", [1, mp, 1, singles, stand_ins], name, players=2),
+        without=_play(effort, "two", [singles, stand_ins], f"{name}-without-mp", players=2),
+        identified=_play(effort, "identify", [1, singles[-1], 1, singles], name, players=2),
     )
 
 
-def without_mp(effort: Effort) -> DesignResults:
-    """Every pair of the other agents, on the boards of the two-player series with mp."""
-    return _play(effort, "two", [SINGLES, STAND_INS], "without-mp", players=2)
-
-
-def identification(effort: Effort) -> DesignResults:
-    """HH against each type, to see how well it estimates them."""
-    return _play(effort, "identify", [1, "sp:type=HH", 1, SINGLES], "by-hh", players=2)
+def series_of_three(effort: Effort, players: Players) -> DesignResults:
+    agents: list[AgentLike] = [1, players.mp, 2, players.singles, 1, players.stand_ins]
+    return _play(effort, "three", agents, players.name)
 
 
 def _play(
@@ -98,11 +115,14 @@ def _play(
             settings={"dependency": order, **settings},
             repeats=2 if effort.quick else REPEATS[design],
             lineups=LINEUPS,
-            **_options(effort, f"{design}-{name}-{half + 1}", half),
+            **options(effort, f"{design}-{name}-{half + 1}", half),
         )
-        mp = pl.col("agent").str.replace("^mp.*", "mp")
+        measures = run.measures()
+        if design == "identify" and name != PAPER.name:
+            measures = _as_the_calibrated_hh_estimates(run, measures)
+        mp = pl.col("agent").str.replace("^mp.*", "mp").str.replace(",calibrated=true", "")
         halves.append(
-            run.measures().with_columns(pl.col("match") + series, pl.col("repeat") * 2 + half, mp)
+            measures.with_columns(pl.col("match") + series, pl.col("repeat") * 2 + half, mp)
         )
         series += run.matches
     measures = pl.concat(halves)
@@ -118,6 +138,19 @@ def _play(
     return DesignResults(by_board(measures).with_columns(**_labels("agent", "")), pairs, series)
 
 
+def _as_the_calibrated_hh_estimates(run: Run, measures: pl.DataFrame) -> pl.DataFrame:
+    """The measures of a two-player run hold the estimates that an uncalibrated agent makes."""
+    types = []
+    for number in range(run.matches):
+        match = Match.replay(run.replay(number).record)
+        for seat, other in enumerate(("p2", "p1")):
+            observer = SinglePersonality("HH", calibrated=True)
+            for event in match.history(seat):
+                observer.observe(event)
+            types.append(observer.estimate(other).type)
+    return measures.with_columns(estimate_1=pl.Series(types), estimate_2=pl.Series(types))
+
+
 def _means(
     rows: pl.DataFrame, column: str, by: Sequence[str], only: dict[str, object]
 ) -> dict[Any, Estimate]:
@@ -126,7 +159,8 @@ def _means(
     return estimate(rows, column, by, "half")
 
 
-def _options(effort: Effort, folder: str, stream: int) -> dict[str, Any]:
+def options(effort: Effort, folder: str, stream: int) -> dict[str, Any]:
+    """For a tournament. Those of one `stream` are played on the same boards."""
     seed = 3 * effort.seed + stream
     return {
         "seed": seed,
@@ -138,9 +172,9 @@ def _options(effort: Effort, folder: str, stream: int) -> dict[str, Any]:
 
 def _labels(column: str, prefix: str) -> dict[str, pl.Expr]:
     """The family, side and class of the agent that this column names."""
-    helpful = [*HELPFUL, *(name for name in SINGLES if is_helpful(name[-2:]))]
+    helpful = [*HELPFUL, *HELD_OUT_HELPFUL, *(name for name in SINGLES if is_helpful(name[-2:]))]
     families, sides, classes = {"mp": "mp"}, {"mp": "mp"}, {"mp": "mp"}
-    for name in (*SINGLES, *STAND_INS):
+    for name in (*SINGLES, *STAND_INS, *HELD_OUT):
         families[name] = "sp" if name in SINGLES else "stand-ins"
         sides[name] = "helpful" if name in helpful else "unhelpful"
         classes[name] = f"{sides[name]} {families[name]}"

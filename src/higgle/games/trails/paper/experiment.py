@@ -1,8 +1,9 @@
 """The paper's claims beside our results (Talman et al., section 5).
 
 A claim holds if the 95% interval of each difference that it asserts lies on its side of zero, and
-fails if one lies on the other side. Every design with mp is played twice: with the paper's Table 2,
-which gives the verdict, and with the table derived from our agents.
+fails if one lies on the other side. Each has two verdicts. The first is for the agents as printed,
+among the first seven stand-ins. The second is for the calibrated agents, without the extension of
+mp, among the held-out stand-ins.
 """
 
 from collections.abc import Mapping
@@ -11,45 +12,79 @@ from typing import Any
 from msgspec.structs import replace
 
 from higgle.games.trails.agents import UNHELPFUL
-from higgle.games.trails.paper import designs, tables
-from higgle.games.trails.paper.designs import CLASSES, DesignResults, MpResults
+from higgle.games.trails.paper import comparisons, designs, gap, tables
+from higgle.games.trails.paper.designs import CLASSES, DesignResults, Results
 from higgle.reports.claims import Claim, Effort, Reproduction, above, all_hold
+from higgle.reports.document import Section, Table
 from higgle.reports.statistics.intervals import Estimate
 
 Means = Mapping[Any, Estimate]
 
 
 def reproduce(effort: Effort) -> Reproduction:
-    matching = designs.matching(effort)
-    printed = designs.with_mp(effort, "mp", "paper")
-    derived = designs.with_mp(effort, matching.agent, "derived")
-    without = designs.without_mp(effort)
-    identified = designs.identification(effort)
-    claims = list(map(_explained, _claims(printed, without), _claims(derived, without)))
-    claims.insert(-1, _explained(_hardest(identified)))
-    sections = tables.sections(effort, matching, printed, derived, without, identified)
+    printed = designs.play_all(effort, designs.PAPER)
+    calibrated = designs.play_all(effort, designs.CALIBRATED)
+    extended = designs.series_of_three(effort, designs.EXTENDED)
+    fields = comparisons.fields(effort)
+    variants = comparisons.ablation(effort)
+    claims = list(map(_with_both_verdicts, _claims(printed), _claims(calibrated)))
+    with_probes = [_overall(extended)[0], _dependent(extended)[0]]
+    sections = [
+        Section("What we learned", [_lesson(claims[0], with_probes[0], fields, variants)]),
+        _extension(with_probes),
+        *comparisons.sections(fields, variants),
+        gap.section(effort),
+        *tables.sections(effort, printed, calibrated),
+    ]
     return Reproduction("Colored Trails", claims, sections)
 
 
-def _explained(claim: Claim, derived: Claim | None = None) -> Claim:
-    """Keeps the note, which says why, only if the claim fails.
-
-    Unless the claim holds, it adds the result with the derived table.
-    """
-    notes = [claim.note] if claim.holds is False else []
-    if derived and not claim.holds:
-        verdicts = {True: "it holds", False: "it fails", None: "there are too few matches to tell"}
-        notes.append(f"With the derived table {verdicts[derived.holds]}: {derived.ours}.")
-    return replace(claim, note=" ".join(notes).strip())
+def _with_both_verdicts(printed: Claim, calibrated: Claim) -> Claim:
+    """A note says why the printed agents fail, so it is kept only if they do."""
+    note = printed.note if printed.holds is False else ""
+    return replace(printed, note=note, calibrated=replace(calibrated, note=""))
 
 
-def _claims(results: MpResults, without: DesignResults) -> list[Claim]:
+def _lesson(headline: Claim, extended: Claim, fields: Mapping[str, Means], variants: Means) -> str:
+    assert headline.calibrated
+    model = variants[comparisons.MODEL]
+    rival, lead = comparisons.lead(fields["held-out"])
+    verdicts = {True: "holds", False: "fails", None: "is too close to call"}
+    return (
+        f"The headline is that mp outscores every other class. As printed, it "
+        f"{verdicts[headline.holds]}. With every agent calibrated on the same budget, it "
+        f"{verdicts[headline.calibrated.holds]}. Among stand-ins that it has never met, "
+        "calibration changes the score of mp for a series by "
+        f"{model - variants[comparisons.AS_PRINTED]:+z.0f}. The paper's idea, a personality for "
+        f"each opponent, is worth {model - variants[comparisons.NO_MATCHING]:+z.0f} beside keeping "
+        "to the one with which it meets strangers. Never paying, which none of the paper's helpful "
+        f"types allows, is worth {variants[comparisons.CHEAT] - model:+z.0f}. The extension cheats "
+        "too, but pays those who punish it and then forgive, and is worth "
+        f"{variants[comparisons.EXTENSION] - model:+z.0f}. With it, the headline "
+        f"{verdicts[extended.holds]}, and in the held-out field mp stands at {lead:+z.0f} from the "
+        f"best other agent, {rival}."
+    )
+
+
+def _extension(claims: list[Claim]) -> Section:
+    about = (
+        "With probes, mp sets its table aside. It cheats each player until that player punishes "
+        "it, and then keeps its word to them until the last board. This is no part of the paper's "
+        "model, and it cheats as HL, a personality that the paper's seven lack. So the verdicts "
+        "above are without it, and these are no evidence for the paper. mp:calibrated=true has it."
+    )
+    rows = [[claim.claim, str(claim.ours), claim.verdict] for claim in claims]
+    return Section("With the extension", [about, Table(["Claim", "Ours", "Verdict"], rows, 3)])
+
+
+def _claims(results: Results) -> list[Claim]:
     return [
         *_overall(results.three),
         *_independent(results.three),
         *_dependent(results.three),
         *_six(results.six),
-        _welfare(results.two, without),
+        _hardest(results.identified),
+        _welfare(results.two, results.without),
     ]
 
 
@@ -137,7 +172,8 @@ def _independent(three: DesignResults) -> list[Claim]:
 def _dependent(three: DesignResults) -> list[Claim]:
     scores = three.scores("class", independent=False)
     by_agent = three.scores("agent", independent=False)
-    unhelpful = ", ".join(f"{name} scores {by_agent[name].mean:.0f}" for name in UNHELPFUL)
+    named = [name for name in UNHELPFUL if name in by_agent]
+    unhelpful = ", ".join(f"{name} scores {by_agent[name].mean:.0f}" for name in named)
     ours = (
         "this turns on the students' code, for which our stand-ins are no evidence. A dependent "
         f"player must be sent chips, and only deceit gets an unhelpful one many: {unhelpful}."
@@ -166,7 +202,7 @@ def _six(six: DesignResults) -> list[Claim]:
         Claim(
             "Series of six: mp leads sp in every game",
             "leads",
-            f"by {', '.join(f'{lead.mean:+.0f}' for lead in leads)}",
+            "by " + ", ".join(f"{lead:+z.0f}" for lead in leads),
             all_hold(map(above, leads)),
             f"it meets strangers as LM, so its lead in game 1 is {leads[0]:+.1f}. It trades only "
             "once they have shown themselves cooperative.",
@@ -221,10 +257,10 @@ def _welfare(two: DesignResults, without: DesignResults) -> Claim:
 
 def _above(claim: str, paper: str, means: Means, high: object, low: object, why: str = "") -> Claim:
     """The claim that the mean of the group `high` is above that of the group `low`."""
-    gap = means[high] - means[low]
+    lead = means[high] - means[low]
     form = ".0%" if "%" in paper else ".1f"
-    ours = f"{means[high].mean:{form}} against {means[low].mean:{form}}: {gap:+z{form}}"
-    return Claim(claim, paper, ours, above(gap), why)
+    ours = f"{means[high].mean:{form}} against {means[low].mean:{form}}: {lead:+z{form}}"
+    return Claim(claim, paper, ours, above(lead), why)
 
 
 def _best(claim: str, paper: str, scores: Means, why: str) -> Claim:
