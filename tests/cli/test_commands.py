@@ -135,8 +135,10 @@ def test_the_version_is_shown(cli):
 
 def test_help_lists_each_command_under_its_job(cli):
     sections = {text.partition(":")[0]: text for text in cli("--help").stdout.split("\n\n")}
-    assert "\n  tournament " in sections["Play matches and read the results"]
-    assert "\n  league " in sections["Host people, studies and leagues"]
+    assert "\n  tournament " in sections["Write an agent, then test, debug and tune it"]
+    assert "\n  exploit " in sections["Analyse agents, and publish the results"]
+    assert "\n  league " in sections["Teach a class, with leagues and role plays"]
+    assert "\n  study " in sections["Run a study with paid participants"]
     assert "\n  scenario " in sections["Commands of particular games"]
 
 
@@ -144,7 +146,7 @@ def test_only_the_command_that_is_asked_for_is_imported():
     code = "import sys, higgle.cli; higgle.cli.application(['check']); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     commands = [name for name in modules if name.startswith("higgle.cli.") and name.count(".") == 3]
-    assert commands == ["higgle.cli.solving.check"]
+    assert commands == ["higgle.cli.research.check"]
 
 
 def test_help_loads_no_heavy_library():

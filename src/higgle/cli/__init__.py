@@ -24,7 +24,7 @@ from higgle.core.errors import AgentWarning, BadInput
 from higgle.core.registry import find_game, game_names
 from higgle.core.version import __version__
 
-JOBS = ("authoring", "runs", "solving", "hosting")
+JOBS = ("authoring", "research", "teaching", "studies")
 GAMES_HEADING = "Commands of particular games"
 
 Command = Callable[..., Any]

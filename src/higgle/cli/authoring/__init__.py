@@ -1,1 +1,1 @@
-"""Choose a game and write an agent."""
+"""Write an agent, then test, debug and tune it."""

@@ -19,7 +19,13 @@ def games(
     ] = None,
     json: Json = False,
 ) -> None:
-    """List the games, with their presets and built-in agents."""
+    """List the games, with their presets and built-in agents.
+
+    \b
+    Examples:
+      higgle games
+      higgle games trails
+    """
     rules = load_game(game) if game else None
     listed = [info for info in list_games() if rules is None or info.name == rules.name]
     if json:

@@ -12,6 +12,11 @@ def new(
     file: Annotated[Path, Argument(help="The .py file to make.")],
     json: Json = False,
 ) -> None:
-    """Write a skeleton agent that plays as it is."""
+    """Write a skeleton agent that plays as it is.
+
+    \b
+    Example:
+      higgle new exchange mine.py
+    """
     path = catalogue.new(game, file)
     say(json, {"file": str(path)}, f"Wrote {path}. Its first lines say how to play it.")

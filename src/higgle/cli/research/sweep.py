@@ -19,7 +19,7 @@ from higgle.cli.options import (
     print_document,
     print_json,
 )
-from higgle.cli.solving._sampling import or_else
+from higgle.cli.research._sampling import or_else
 from higgle.core.settings import parse_overrides
 from higgle.solve.limits import MAX_STATES, TIME_LIMIT
 
@@ -48,7 +48,12 @@ def sweep(
     limits: Limits = None,
     json: Json = False,
 ) -> None:
-    """Compute the exact payoff table of some agents, its dominant strategies and its equilibria."""
+    """Compute the exact payoff table of some agents, its dominant strategies and its equilibria.
+
+    \b
+    Example:
+      higgle sweep bargaining linear:step=10,50,100
+    """
     settings = parse_overrides(overrides or ())
     with or_else(["sweep", game, *agents], repeats=200, set=overrides, isolate=isolate):
         result = higgle.sweep(

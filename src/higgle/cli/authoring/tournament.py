@@ -20,7 +20,7 @@ from higgle.cli.options import (
     TimeLimit,
     isolation,
 )
-from higgle.cli.runs.report import show
+from higgle.cli.research.report import show
 from higgle.core.settings import parse_overrides
 from higgle.runtime.limits import LINEUPS, REPEATS, TIME_LIMIT
 

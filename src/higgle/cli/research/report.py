@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 import higgle
-from higgle.cli.hosting import league
 from higgle.cli.options import Json, RunFolder, print_document, print_json
+from higgle.cli.teaching import league
 from higgle.store.folders import kind_of
 
 if TYPE_CHECKING:
@@ -27,7 +27,12 @@ def report(
     ] = None,
     json: Json = False,
 ) -> None:
-    """Write the report of a run, finished or not, or of a league or a study."""
+    """Write the report of a run, finished or not, or of a league or a study.
+
+    \b
+    Example:
+      higgle report runs/first --figures figures
+    """
     if kind_of(run) == "league":
         if figures:
             _write_figures(higgle.League(run).findings().document(), figures)

@@ -52,7 +52,15 @@ def serve(
         Path | None, Option(help="The folder for its data. By default, one under runs/.")
     ] = None,
 ) -> None:
-    """Play in the browser, against people and agents. The same command resumes every table."""
+    """Play in the browser, against people and agents. The same command resumes every table.
+
+    \b
+    Examples:
+      higgle serve --game exchange --agent mine.py
+      higgle serve lease.csv --talk
+      higgle serve spring
+      higgle serve study.toml --out data
+    """
     higgle.serve(
         what,
         games=games or (),

@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 league = Typer(
     name="league",
     help="Run a league: other people's agents, in a sandbox, round after round.",
+    epilog="Example: higgle league init spring exchange",
     no_args_is_help=True,
     rich_markup_mode=None,
 )
@@ -80,7 +81,12 @@ def init(
     ] = None,
     json: Json = False,
 ) -> None:
-    """Start a league."""
+    """Start a league.
+
+    \b
+    Example:
+      higgle league init spring exchange --weights 0,1 --scale 80,280
+    """
     from higgle.league import League
 
     made = League.create(
@@ -119,7 +125,13 @@ def submit(
     unsafe: Unsafe = False,
     json: Json = False,
 ) -> None:
-    """Check agents in a few isolated matches, and keep them for the next round."""
+    """Check agents in a few isolated matches, and keep them for the next round.
+
+    \b
+    Examples:
+      higgle league submit spring handed-in
+      higgle league submit spring deceiver --name house
+    """
     from higgle.league.check import receipts_document
 
     opened = _open(folder, unsafe)
@@ -145,7 +157,12 @@ def run(
     unsafe: Unsafe = False,
     json: Json = False,
 ) -> None:
-    """Freeze the field and play the next round, or resume one that was stopped."""
+    """Freeze the field and play the next round, or resume one that was stopped.
+
+    \b
+    Example:
+      higgle league run spring
+    """
     from higgle.reports.document import Document, Section
     from higgle.reports.summary import standings_table
 
@@ -184,7 +201,12 @@ def standings(
     ] = False,
     json: Json = False,
 ) -> None:
-    """Show each entrant's weighted score and grade."""
+    """Show each entrant's weighted score and grade.
+
+    \b
+    Example:
+      higgle league standings spring --csv grades.csv
+    """
     if anonymous and (json or csv):
         raise BadInput(
             "--anonymous is for the printed table. JSON and CSV hold both names and pseudonyms."
@@ -209,7 +231,12 @@ def feedback(
     to: Annotated[Path | None, Option(help="The folder. By default, DIR/feedback/round-N.")] = None,
     json: Json = False,
 ) -> None:
-    """Write a page for each entrant: its results, its faults and the log of every match."""
+    """Write a page for each entrant: its results, its faults and the log of every match.
+
+    \b
+    Example:
+      higgle league feedback spring --round 1 --to pages
+    """
     pages = _open(folder).write_feedback(round, to, entrant)
     files = [{"entrant": name, "file": str(page)} for name, page in pages.items()]
     say(json, {"feedback": files}, "\n".join(map(str, pages.values())))
@@ -223,7 +250,12 @@ def report(
     ] = None,
     json: Json = False,
 ) -> None:
-    """Analyse all rounds: mean scores, revisions, equilibria and the game's own measures."""
+    """Analyse all rounds: mean scores, revisions, equilibria and the game's own measures.
+
+    \b
+    Example:
+      higgle league report spring
+    """
     findings = _open(folder).findings()
     page = findings.report(to or folder / "report.html")
     if json:
@@ -240,7 +272,12 @@ def versions(
     diff: Annotated[bool, Option("--diff", help="Show the lines that changed, too.")] = False,
     json: Json = False,
 ) -> None:
-    """List every version that was accepted, with its note and the files that changed."""
+    """List every version that was accepted, with its note and the files that changed.
+
+    \b
+    Example:
+      higgle league versions spring house --diff
+    """
     from higgle.league.changes import history, listings, summary
     from higgle.reports.document import Document, Section, Table
 
@@ -263,14 +300,24 @@ def versions(
 
 @league.command()
 def withdraw(folder: Folder, entrant: str, json: Json = False) -> None:
-    """Leave an entrant out of later rounds, unless it submits again."""
+    """Leave an entrant out of later rounds, unless it submits again.
+
+    \b
+    Example:
+      higgle league withdraw spring house
+    """
     _open(folder).withdraw(entrant)
     say(json, {"withdrawn": entrant}, f"{entrant} plays no further round.")
 
 
 @league.command()
 def rename(folder: Folder, entrant: str, name: str, json: Json = False) -> None:
-    """Correct an entrant's name. It keeps its versions, its results and its link."""
+    """Correct an entrant's name. It keeps its versions, its results and its link.
+
+    \b
+    Example:
+      higgle league rename spring house rival
+    """
     _open(folder).rename(entrant, name)
     say(json, {"renamed": entrant, "entrant": name}, f'"{entrant}" is now "{name}".')
 
@@ -288,7 +335,12 @@ def configure(
     ] = None,
     json: Json = False,
 ) -> None:
-    """Change the weights, the scale of grades, the deadline for the next round, or the roster."""
+    """Change the weights, the scale of grades, the deadline for the next round, or the roster.
+
+    \b
+    Example:
+      higgle league set spring --roster class.csv
+    """
     from higgle.league.rosters.enrolment import describe_roster, enrol
 
     changes: dict[str, Any] = {}

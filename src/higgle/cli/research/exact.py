@@ -22,7 +22,7 @@ from higgle.cli.options import (
     print_document,
     print_json,
 )
-from higgle.cli.solving._sampling import or_else
+from higgle.cli.research._sampling import or_else
 from higgle.core.settings import parse_overrides
 from higgle.solve.limits import MAX_STATES, TIME_LIMIT
 
@@ -54,7 +54,12 @@ def exact(
     talk: Talk = False,
     json: Json = False,
 ) -> None:
-    """Work out exactly how a match can go: its scores, outcomes and faults, and PCTL queries."""
+    """Work out exactly how a match can go: its scores, outcomes and faults, and PCTL queries.
+
+    \b
+    Example:
+      higgle exact exchange:mini mine.py honest --ask 'P=? [ F "goal_dependent" ]'
+    """
     from higgle.solve.exact.exploration import exporter
 
     for path in export or ():

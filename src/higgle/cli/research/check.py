@@ -27,7 +27,12 @@ def check(
     ] = False,
     json: Json = False,
 ) -> None:
-    """Answer PCTL queries on a Markov chain or an MDP in PRISM's files."""
+    """Answer PCTL queries on a Markov chain or an MDP in PRISM's files.
+
+    \b
+    Example:
+      higgle check model.tra --ask 'P=? [ F "agreement" ]'
+    """
     checked = higgle.check(model, ask=ask or (), properties=properties)
     if json:
         print_json(checked.to_json(show))

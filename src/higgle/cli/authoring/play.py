@@ -3,6 +3,7 @@ from typing import Annotated
 from typer import Option
 
 import higgle
+from higgle.cli.authoring._matches import agents_running_here, show_match
 from higgle.cli.options import (
     Debug,
     GameName,
@@ -16,7 +17,6 @@ from higgle.cli.options import (
     TimeLimit,
     isolation,
 )
-from higgle.cli.runs._matches import agents_running_here, show_match
 from higgle.core.settings import parse_overrides
 from higgle.runtime.limits import TIME_LIMIT
 

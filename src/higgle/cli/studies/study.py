@@ -14,6 +14,7 @@ study = Typer(
     no_args_is_help=True,
     rich_markup_mode=None,
     help="Prepare a study, pay it and look after its data.",
+    epilog="Example: higgle study new bargaining study.toml",
 )
 
 File = Annotated[Path, Argument(metavar="STUDY.toml")]
@@ -24,7 +25,12 @@ Folder = Annotated[
 
 @study.command()
 def new(game: GameName, file: File, json: Json = False) -> None:
-    """Write a study file that runs as it is. crisis and ultimatum have their papers' studies."""
+    """Write a study file that runs as it is. crisis and ultimatum have their papers' studies.
+
+    \b
+    Example:
+      higgle study new bargaining study.toml
+    """
     from higgle.web.study.design.starter import write_starter
 
     path = write_starter(game, file)
@@ -33,7 +39,12 @@ def new(game: GameName, file: File, json: Json = False) -> None:
 
 @study.command()
 def check(file: File, json: Json = False) -> None:
-    """Check all of a study file, as `higgle serve` does before it lets anyone in."""
+    """Check all of a study file, as `higgle serve` does before it lets anyone in.
+
+    \b
+    Example:
+      higgle study check study.toml
+    """
     from higgle.web.study.design.checks import sharing_the_paying_code, warnings_about
     from higgle.web.study.design.plan import read_plan
     from higgle.web.tables.opponents import Opponents
@@ -71,7 +82,12 @@ def rehearse(
     ] = None,
     json: Json = False,
 ) -> None:
-    """Send simulated participants through a real server, and check what it kept."""
+    """Send simulated participants through a real server, and check what it kept.
+
+    \b
+    Example:
+      higgle study rehearse study.toml --participants 8 --out rehearsal
+    """
     result = higgle.rehearse(
         file,
         participants=participants,
@@ -98,7 +114,12 @@ def bonus(
     ] = None,
     json: Json = False,
 ) -> None:
-    """Print the bonuses that no list has held yet, for Prolific, and note them as listed."""
+    """Print the bonuses that no list has held yet, for Prolific, and note them as listed.
+
+    \b
+    Example:
+      higgle study bonus data
+    """
     made = higgle.Study(folder).bonus(again)
     for note in made.notes:
         print(note, file=sys.stderr)
@@ -121,7 +142,12 @@ def erase(
     participant: Annotated[str, Argument(help="Their number, or their Prolific ID.")],
     json: Json = False,
 ) -> None:
-    """Erase a participant who has withdrawn. It cannot be undone."""
+    """Erase a participant who has withdrawn. It cannot be undone.
+
+    \b
+    Example:
+      higgle study erase data 17
+    """
     opened = higgle.Study(folder)
     number = opened.erase(participant)
     data = opened.snapshot()
@@ -137,6 +163,11 @@ def erase(
 def backup(
     folder: Folder, to: Annotated[Path, Option(help="A new folder.")], json: Json = False
 ) -> None:
-    """Make a consistent copy of a study, even while it runs."""
+    """Make a consistent copy of a study, even while it runs.
+
+    \b
+    Example:
+      higgle study backup data --to copy
+    """
     copy = str(higgle.Study(folder).backup(to))
     say(json, {"backup": copy}, copy)

@@ -17,7 +17,12 @@ def reproduce(
     ] = None,
     json: Json = False,
 ) -> None:
-    """Run a paper's experiment, and say which of its claims hold."""
+    """Run a paper's experiment, and say which of its claims hold.
+
+    \b
+    Example:
+      higgle reproduce crisis --quick
+    """
     from higgle.reports.claims import folder_for  # Polars is slow to load
 
     folder = out or folder_for(game, seed, quick)

@@ -3,8 +3,8 @@ from typing import Annotated
 from typer import Argument
 
 import higgle
+from higgle.cli.authoring._matches import agents_running_here, show_match
 from higgle.cli.options import Debug, Json, Plot, RunFolder
-from higgle.cli.runs._matches import agents_running_here, show_match
 from higgle.core.values import plain
 
 

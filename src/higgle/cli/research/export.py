@@ -5,7 +5,7 @@ from typer import Option
 
 import higgle
 from higgle.cli.options import Json, RunFolder, say
-from higgle.cli.runs.report import study_in
+from higgle.cli.research.report import study_in
 
 
 def export(
@@ -17,7 +17,12 @@ def export(
     ] = False,
     json: Json = False,
 ) -> None:
-    """Write a run's matches, events, measures and faults as tables, or a study's data."""
+    """Write a run's matches, events, measures and faults as tables, or a study's data.
+
+    \b
+    Example:
+      higgle export runs/first --to tables --format parquet
+    """
     study = study_in(run)
     format = format.lower()
     paths = study.export(to, format, identifiers) if study else higgle.load(run).export(to, format)

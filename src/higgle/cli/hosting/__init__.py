@@ -1,1 +1,0 @@
-"""Host people, studies and leagues."""

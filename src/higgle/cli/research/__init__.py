@@ -1,0 +1,1 @@
+"""Analyse agents, and publish the results."""

@@ -1,1 +1,0 @@
-"""Play matches and read the results."""

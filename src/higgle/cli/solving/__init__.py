@@ -1,1 +1,0 @@
-"""Solve games and check properties."""

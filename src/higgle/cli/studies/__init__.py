@@ -1,0 +1,1 @@
+"""Run a study with paid participants."""

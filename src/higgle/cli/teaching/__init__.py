@@ -1,0 +1,1 @@
+"""Teach a class, with leagues and role plays."""
