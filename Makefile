@@ -1,13 +1,29 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: demo test lint bench lower-bounds
+# The rules and agents of each game, the statistics, the solvers, the stored formats and the reference.
+QUICK = tests/core tests/agents tests/store tests/reports tests/games/*/test_rules.py \
+	tests/games/*/test_agents.py tests/games/exchange/test_exchange.py \
+	tests/games/multi_issue/test_game.py tests/tournaments/test_comparing.py tests/solve/exact \
+	tests/solve/pctl/test_queries.py tests/web/tables/test_table.py tests/test_old_files.py \
+	tests/test_reference.py
+
+.PHONY: demo quick test lint docs bench lower-bounds
 
 demo: .venv/.product
 	$(BIN)/higgle tournament exchange
 
+# Tests start many processes. Compiling first saves each of them from doing it.
+quick: .venv/.dev
+	$(BIN)/python -m compileall -q src
+	$(BIN)/pytest -n auto --dist worksteal $(QUICK)
+
 test: .venv/.dev
-	$(BIN)/pytest -n auto $(PYTEST)
+	$(BIN)/python -m compileall -q src
+	$(BIN)/pytest -n auto --dist worksteal $(PYTEST)
+
+docs: .venv/.dev
+	$(BIN)/mkdocs build --strict
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -18,7 +34,8 @@ lint: .venv/.dev
 lower-bounds:
 	PYTHON=$(PYTHON) .ci/lower-bounds
 
-bench: .venv/.bench
+bench: .venv/.bench .venv/.otree
+	$(BIN)/python -m compileall -q src
 	@failed=0; for each in benchmarks/*.py; do echo "== $$each"; $(BIN)/python $$each || failed=1; done; exit $$failed
 
 .venv/.product: pyproject.toml
@@ -36,4 +53,9 @@ bench: .venv/.bench
 
 .venv/.bench: .venv/.peers
 	$(BIN)/pip install --quiet --editable '.[bench]'
+	touch $@
+
+.venv/.otree: .venv/.product
+	$(PYTHON) -m venv .venv/otree
+	.venv/otree/bin/pip install --quiet 'otree>=6,<7'
 	touch $@

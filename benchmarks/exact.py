@@ -1,11 +1,8 @@
 """Exact analysis beside Storm on the same bargaining model, and its growth up to a million states.
 
-Run it with: python benchmarks/exact.py [MODEL.pm]
-It needs stormpy (pip install ".[peers]") and the PRISM model, which is by default
-../shared/peers/bargaining.pm.
+It needs stormpy, from the extra `peers`.
 """
 
-import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -13,10 +10,7 @@ from typing import Any
 
 import higgle
 
-MODEL = Path(__file__).resolve().parents[2] / "shared" / "peers" / "bargaining.pm"
-CONSTANTS = "L=10000,H=11000,buyer_first=true," + ",".join(
-    f"{side}kind=0,{side}fast=10,{side}slow=1,{side}sw=0,{side}T=2000" for side in "bs"
-)
+MODEL = Path(__file__).parent / "peers" / "bargaining.pm"
 AGENTS = ("linear:step=10", "linear:step=10")
 
 
@@ -28,13 +22,12 @@ def ours_all() -> list[float]:
     return higgle.explore("bargaining", *AGENTS).distribution("price")["probability"].to_list()
 
 
-def storms(model: Path, prices: list[int]) -> list[float]:
+def storms(prices: list[int]) -> list[float]:
     """Storm builds the model once, and then answers a query for each price."""
     import stormpy
 
-    program = stormpy.parse_prism_program(str(model))
-    program = stormpy.instantiate_constants(program, CONSTANTS)[0]
-    queries = ";".join(f'P=? [ F "deal" & price={price} ]' for price in prices)
+    program = stormpy.parse_prism_program(str(MODEL))
+    queries = ";".join(f'P=? [ F "agreement" & price={price} ]' for price in prices)
     properties = stormpy.parse_properties(queries, program)
     chain = stormpy.build_model(program, properties)
     return [
@@ -83,27 +76,26 @@ def solved(deadline: int) -> int:
 
 
 if __name__ == "__main__":
-    model = Path(sys.argv[1]) if sys.argv[1:] else MODEL
     prices = higgle.explore("bargaining", *AGENTS).distribution("price")["value"].to_list()
     every = list(range(10_000, 11_001))
-    compare("Build, and one query", ours_once, lambda: storms(model, [10500]), "at least 1")
+    compare("Build, and one query", ours_once, lambda: storms([10500]), "at least 1")
     compare(
         "Distribution; Storm builds once, asks all 1,001 prices",
         ours_all,
-        lambda: storms(model, every),
+        lambda: storms(every),
         "at least 5",
     )
     compare(
         f"Distribution; Storm builds anew for each of the {len(prices)} that occur",
         ours_all,
-        lambda: [storms(model, [price])[0] for price in prices],
+        lambda: [storms([price])[0] for price in prices],
         "at least 5",
         trials=3,
     )
     compare(
         f"Distribution; Storm builds once, asks those {len(prices)}",
         ours_all,
-        lambda: storms(model, prices),
+        lambda: storms(prices),
         "none",
     )
     costs = [cost(states) for states in (10_000, 100_000, 1_000_000)]

@@ -42,6 +42,6 @@ if __name__ == "__main__":
     print(f"in-process  {run.decisions / plain:9,.0f} decisions a CPU second")
     print(
         f"isolated    {run.decisions / isolated:9,.0f}: "
-        f"{plain / isolated:.2f} of that (target: at least 0.25)"
+        f"{plain / isolated:.2f} of that (target: at least 0.5)"
     )
     print(f"on the clock, {plain_wall / wall:.2f} of the speed")

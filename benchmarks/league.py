@@ -1,9 +1,8 @@
-"""The time of `league feedback`, as a share of an older release's. Linux only.
+"""The time of `league feedback`, as a share of the first release's. Linux only.
 
-python benchmarks/league.py [ENTRANTS [SOURCE]]
+python benchmarks/league.py [ENTRANTS]
 
-SOURCE is the src folder of the release to compare with. It also plays the round, since an older
-release cannot open a newer league. Without it, only today's time is shown.
+The release plays the round, since it cannot open a newer league.
 """
 
 import os
@@ -15,20 +14,23 @@ import time
 from itertools import cycle, islice
 from pathlib import Path
 
+from release import install_both
+
 KINDS = ["Honest", "Deceiver", "Random", "Guarded"]
 
 
 def league(source, *arguments):
-    """Runs a league command on that source, or else on today's, and gives its seconds."""
-    environment = os.environ | {"PYTHONPATH": source} if source else None
+    """Runs a league command with the code in that folder, and gives its seconds."""
+    environment = os.environ | {"PYTHONPATH": str(source)}
     line = [sys.executable, "-m", "higgle", "league", *map(str, arguments)]
     start = time.perf_counter()
     subprocess.run(line, env=environment, check=True, capture_output=True)
     return time.perf_counter() - start
 
 
-def main(entrants="20", release=None):
+def main(entrants="150"):
     with tempfile.TemporaryDirectory() as scratch:
+        release, today = install_both(Path(scratch))
         agents = Path(scratch, "agents")
         agents.mkdir()
         for number, kind in enumerate(islice(cycle(KINDS), int(entrants))):
@@ -38,13 +40,12 @@ def main(entrants="20", release=None):
         league(release, "init", played, "exchange", "--repeats", 1)
         league(release, "submit", played, agents)
         league(release, "run", played)
-        today = league(None, "feedback", shutil.copytree(played, Path(scratch, "copy")))
-        print(f"feedback for {entrants} entrants: {today:.1f} s")
-        if release:
-            then = league(release, "feedback", played)
-            print(
-                f"{today / then:.2f} of the release's {then:.1f} s (target for 150: at most 0.33)"
-            )
+        now = league(today, "feedback", shutil.copytree(played, Path(scratch, "copy")))
+        then = league(release, "feedback", played)
+    print(
+        f"feedback for {entrants} entrants: {now:.1f} s, {now / then:.2f} of the release's "
+        f"{then:.1f} s (target: at most 0.33)"
+    )
 
 
 if __name__ == "__main__":

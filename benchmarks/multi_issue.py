@@ -8,6 +8,7 @@ worker, sorting, playing, measuring and storing. NegMAS's leaves out its imports
 The two take turns, and each figure is the median of three rounds.
 """
 
+import json
 import os
 import subprocess
 import sys
@@ -20,10 +21,10 @@ import higgle
 from higgle.games.multi_issue import Issue, Line, MultiIssue, Offered, Profile, Scenario
 from higgle.games.multi_issue.generator import RandomScenarios
 
-PEER = Path(__file__).resolve().parents[2] / "shared/peers/negmas_speed.py"
+PEER = Path(__file__).parent / "peers" / "negmas_offers.py"
 REPEATS = 5_000
 ROUNDS = 3
-TARGET = 10
+TARGET = 25
 
 DOMAINS = {
     "price": ([1000], (1.0,)),
@@ -59,9 +60,11 @@ def ours(rules, repeats=REPEATS):
 
 
 def negmas(python, domain):
-    done = subprocess.run([python, PEER, domain, "warm", "3"], capture_output=True, text=True)
+    done = subprocess.run(
+        [python, PEER, "3", *map(json.dumps, domain)], capture_output=True, text=True
+    )
     if done.returncode:
-        sys.exit(f'{done.stderr}\nThe comparison needs {PEER} and NegMAS: pip install ".[bench]"')
+        sys.exit(f'{done.stderr}\nThe comparison needs NegMAS: pip install ".[bench]"')
     return float(done.stdout.split()[-1])
 
 
@@ -90,9 +93,9 @@ if __name__ == "__main__":
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     python = sys.argv[1] if sys.argv[1:] else sys.executable
     ours(game(*DOMAINS["price"]), repeats=1)  # loads the libraries
-    print(f"domain  offers a match     Higgle    NegMAS   ratio (target: at least {TARGET})")
+    print(f"domain  offers a match     Higgle    NegMAS   ratio (target for three: {TARGET})")
     for name, domain in DOMAINS.items():
-        rounds = [(*ours(game(*domain)), negmas(python, name)) for _ in range(ROUNDS)]
+        rounds = [(*ours(game(*domain)), negmas(python, domain)) for _ in range(ROUNDS)]
         speed, length, peer = map(median, zip(*rounds, strict=True))
         print(
             f"{name:6} {length:15.0f} {speed:10,.0f} {peer:9,.0f} {speed / peer:7.1f}", flush=True

@@ -20,38 +20,55 @@ LISTING = """
 from higgle.games.bargaining import Bargainer
 
 class Listing(Bargainer):
-    def __init__(self):
+    def __init__(self, kept=10_000):
+        self.kept = kept
         self.seen = []
     def offer(self, view, chance):
         return view.concede(1 + len(self.seen) % 2)
     def accept(self, view, price, chance):
-        self.seen = [*self.seen[-3:], price]
+        self.seen.append(price)
+        del self.seen[: -self.kept]
         return chance.flip(0.01)
 """
-MANY = " ".join(f"punisher:postpone=true,suspicious={n % 2 == 0}".lower() for n in range(60))
+MANY = " ".join(f"punisher:postpone=true,suspicious={n % 2 == 0}".lower() for n in range(150))
+DESIGN = """
+import higgle
+
+singles = [f"sp:type={each}" for each in ("LL", "LM", "LH", "MM", "MH", "HM", "HH")]
+stand_ins = "barterer samaritan grudger merchant hermit beggar swindler".split()
+agents = [1, "mp", 2, singles, 1, stand_ins]
+higgle.tournament("trails:series", *agents, lineups=28, jobs=1, out="run").measures()
+"""
 WORK = {
     "a small tournament": "tournament exchange honest deceiver endgame --out run",
-    "a large tournament": "tournament exchange --repeats 150 --jobs 1 --out run",
+    "a large tournament": "tournament exchange --repeats 300 --jobs 1 --out run",
     "an isolated tournament": "tournament exchange --repeats 60 --jobs 1 --isolate --out run",
     "multi_issue": "tournament multi_issue boulware --repeats 5000 --jobs 1 --out run",
-    "trails": "tournament trails --repeats 2 --lineups 20 --jobs 1 --out run",
+    "the first design of the trails paper": "design.py",
     "ultimatum": "tournament ultimatum --repeats 15 --jobs 1 --out run",
     "crisis": "tournament crisis --repeats 15 --jobs 1 --out run",
     "exact, built-ins": "exact bargaining linear:step=1 linear:step=1",
-    "exact, own agents": "exact bargaining listing.py listing.py --set high=13000",
+    "exact, own agents with growing lists": "exact bargaining 2 listing.py --set high=13000",
+    "exact, own agents with short lists": (
+        "exact bargaining 2 listing.py:kept=4 --set high=40000 --set deadline=10000"
+    ),
     "export": "export stored --to run",
 }
 
 
-def install_release(folder):
-    """The release's code, with entry points of its own, ahead of today's on the path."""
+def install(source, folder):
+    """Each version is installed alike, with its entry points and its compiled modules."""
+    options = ["--quiet", "--no-deps", "--no-build-isolation", "--target", folder]
+    subprocess.run([sys.executable, "-m", "pip", "install", *options, source], check=True)
+    return folder
+
+
+def install_both(folder):
     source = folder / "source"
     source.mkdir()
     archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
     subprocess.run(["tar", "-x"], input=archive, cwd=source, check=True)
-    options = ["--quiet", "--no-deps", "--no-build-isolation", "--target", folder / "release"]
-    subprocess.run([sys.executable, "-m", "pip", "install", *options, source], check=True)
-    return folder / "release"
+    return install(source, folder / "release"), install(ROOT, folder / "today")
 
 
 def seconds(code, line):
@@ -60,7 +77,9 @@ def seconds(code, line):
     folder.mkdir(exist_ok=True)
     (folder / "listing.py").write_text(LISTING)
     shutil.rmtree(folder / "run", ignore_errors=True)
-    command = [sys.executable, "-m", "higgle", *shlex.split(line)]
+    (folder / "design.py").write_text(DESIGN)
+    arguments = [line] if line == "design.py" else ["-m", "higgle", *shlex.split(line)]
+    command = [sys.executable, *arguments]
     environment = os.environ | {"PYTHONPATH": str(code)}
     start = perf_counter()
     subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=True)
@@ -70,13 +89,17 @@ def seconds(code, line):
 if __name__ == "__main__":
     words = " ".join(sys.argv[1:])
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
-        versions = (install_release(Path(scratch)), ROOT / "src")
+        versions = install_both(Path(scratch))
         for name, line in WORK.items():
             if words not in name:
                 continue
-            for code in versions if name == "export" else ():
+            is_export = name == "export"
+            for code in versions if is_export else ():
                 seconds(code, f"tournament exchange {MANY} --repeats 2 --out stored")
-            trials = [[seconds(code, line) for code in versions] for _ in range(TRIALS)]
+            trials = [
+                [seconds(code, line) for code in versions]
+                for _ in range(1 if is_export else TRIALS)
+            ]
             then, now = map(min, zip(*trials, strict=True))
             print(
                 f"{name}: {now:.2f} s, {now / then:.2f} of the release's {then:.2f} s", flush=True

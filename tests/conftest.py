@@ -8,11 +8,19 @@ from threading import Thread
 
 import pytest
 
+from higgle.tournaments.workers.pool import cores
+
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """Many tests wait for a server or a time limit, so one more worker keeps the cores busy."""
+    return cores() + 1
 
 
 def _refuse_skip(config, report):

@@ -46,6 +46,12 @@ def test_a_tournament_and_its_export(harried, cli):
     assert [Path(file).read_bytes() for file in files] == [file.read_bytes() for file in expected]
 
 
+def test_a_search_for_parameters(harried, cli):
+    line = ["tune", "bargaining", "linear:step=1..200", "--against", "random", "--budget", 1500]
+    cut, whole = harried(*line, "--out", "cut"), cli(*line, "--out", "whole", "--json").json
+    assert (cut["candidates"], cut["mean"]) == (whole["candidates"], whole["mean"])
+
+
 def test_a_reproduction(harried, cli):
     line = ["reproduce", "ultimatum", "--quick", "--out"]
     assert harried(*line, "cut")["claims"] == cli(*line, "whole", "--json").json["claims"]

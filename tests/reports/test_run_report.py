@@ -109,3 +109,10 @@ def test_several_pictures_share_one_file():
     assert len(imread(save_figures(figures, "two.png"))) == 2 * len(one)
     words = set(ElementTree.parse(save_figures(figures, "two.svg")).getroot().itertext())
     assert {"first", "second"} <= words
+
+
+def test_changing_a_frame_of_scores_changes_nothing_in_the_run():
+    run = higgle.tournament("exchange:mini", "equilibrium", repeats=2)
+    scores = run.scores()
+    scores[0, "score"] = 99_999
+    assert run.scores()["score"].max() < 1_000 and run.ranking[0].mean < 1_000

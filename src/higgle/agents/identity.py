@@ -105,6 +105,10 @@ def _game_code(game: type[AnyGame]) -> bytes:
     playing = (AGENTS, MEASURES, PROFILE, TALK)
     parts = [module for part in playing for module in part.modules(game)]
     files = _files_of([*rules, *parts])
+    for module in AGENTS.modules(game):
+        file = Path(_file(module) or "")
+        if file.name == "__init__.py":  # a package of agents may keep data
+            files |= {each.name: each.read_bytes() for each in file.parent.glob("*.json")}
     return b"".join(data for _, data in sorted(files.items()))
 
 

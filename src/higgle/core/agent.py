@@ -1,8 +1,14 @@
 """What an agent is."""
 
-from typing import Any, ClassVar
+from collections.abc import Callable
+from typing import Any, ClassVar, TypeVar
 
 from higgle.core.chance import Chance
+
+Method = TypeVar("Method", bound=Callable[..., None])
+
+REACTIONS: dict[object, frozenset[type]] = {}
+"""For each `observe` that `reacts_to` has marked, its kinds of event."""
 
 
 class Agent:
@@ -47,3 +53,13 @@ class Agent:
     def _question(cls, view: Any) -> str:
         """The method that answers for this view, so that a fault can point at it."""
         return "act"
+
+
+def reacts_to(*kinds: type) -> Callable[[Method], Method]:
+    """Marks an `observe` that ignores other events. One that all seats ignore is not sent."""
+
+    def mark(observe: Method) -> Method:
+        REACTIONS[observe] = frozenset(kinds)
+        return observe
+
+    return mark

@@ -35,6 +35,9 @@ class Game(Value, Generic[State, View, Action, Event], frozen=True, dict=True):
     paths: ClassVar[tuple[str, ...]] = ()
     """The settings that may name a file or folder. In a settings file, they start beside it."""
 
+    _earlier_settings: ClassVar[Mapping[str, Any]] = {}
+    """For a setting that stored files may lack, the value that they were played with."""
+
     @property
     def seats(self) -> tuple[str, ...]:
         raise NotImplementedError

@@ -61,9 +61,6 @@ class Match(Generic[State, View, Action, Event]):
 
     def __init__(self, game: Game[State, View, Action, Event], seed: int | str = 0) -> None:
         self.game = game
-        self._movers = game.movers
-        self._view = game.view
-        self._check = game.check
         self._step = game.step
         self.seed = seed
         self._chance = Sampler(str(seed), "game")
@@ -105,11 +102,15 @@ class Match(Generic[State, View, Action, Event]):
     def view(self, seat: int) -> View:
         return self.game.view(self.state, seat)
 
-    def deliver(self, seats: Container[int] | None = None) -> Iterator[tuple[int, Event]]:
-        """The `deliveries` of the events since the last call."""
+    def _news(self) -> list[Event]:
+        """The events since the last call of this or `deliver`."""
         news = self.events[self._delivered :]
         self._delivered += len(news)
-        return deliveries(self.game, news, seats)
+        return news
+
+    def deliver(self, seats: Container[int] | None = None) -> Iterator[tuple[int, Event]]:
+        """The `deliveries` of the events since the last call."""
+        return deliveries(self.game, self._news(), seats)
 
     def history(self, seat: int) -> list[Event]:
         """The events that the seat has seen. The list is the match's own, so do not change it."""
@@ -149,7 +150,7 @@ class Match(Generic[State, View, Action, Event]):
         waiting, chosen = self.waiting, self._chosen
         if seat not in waiting:
             raise IllegalMove("an action when it was not its turn.")
-        self._check(waiting[seat], action)
+        self.game.check(waiting[seat], action)
         if text is not None and check_text(text):
             self._hold(seat, text, None)
         del waiting[seat]
@@ -178,7 +179,7 @@ class Match(Generic[State, View, Action, Event]):
             raise IllegalMove("words for no other seat of this match.")
         if not check_text(text):
             return
-        if len(self._movers(self.state)) > 1:
+        if len(self.game.movers(self.state)) > 1:
             self._hold(seat, text, heard)
         else:
             self.messages.append(Message(self.steps, seat, heard, text, len(self.events)))
@@ -213,17 +214,21 @@ class Match(Generic[State, View, Action, Event]):
 
     def _open(self) -> tuple[Action, ...]:
         """Finds who must move. If all of them are benched, it gives their default actions."""
-        state, movers = self.state, self._movers(self.state)
+        state = self.state
+        game = self.game
+        movers = game.movers(state)
         if len(movers) == 1 and not self.benched:  # most moves, so it is kept short
-            self.waiting, self._chosen = {movers[0]: self._view(state, movers[0])}, None
+            self.waiting = {movers[0]: game.view(state, movers[0])}
+            self._chosen = None
             return ()
         self.waiting = {}
-        self._chosen = dict.fromkeys(movers)  # which holds each one's place in the order
+        self._chosen = {}
         for seat in movers:
             if seat in self.benched:
-                self._chosen[seat] = self.game.default(self._view(state, seat))
+                self._chosen[seat] = game.default(game.view(state, seat))
             else:
-                self.waiting[seat] = self._view(state, seat)
+                self._chosen[seat] = None  # which holds its place in the order
+                self.waiting[seat] = game.view(state, seat)
         return () if self.waiting else tuple(self._chosen.values())
 
 

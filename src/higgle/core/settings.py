@@ -14,7 +14,7 @@ from higgle.core.files import read_toml, toml_value
 from higgle.core.game import AnyGame, Game
 from higgle.core.registry import find_game
 from higgle.core.spelling import check_method_names
-from higgle.core.values import Value, convert, plain
+from higgle.core.values import Value, convert, decode, plain
 
 GameLike = str | PathLike[str] | AnyGame
 
@@ -68,6 +68,11 @@ def configure(kind: type[AnyGame], table: Mapping[str, Any]) -> AnyGame:
     """The game with exactly these settings, and its fields' defaults for the rest."""
     game: AnyGame = validated(kind, table, kind.name)
     return game
+
+
+def stored_game(kind: type[AnyGame], settings: str) -> AnyGame:
+    """The game whose settings a run, a league or a lab has stored as this JSON."""
+    return configure(kind, {**kind._earlier_settings, **decode(settings, dict)})
 
 
 def validated(kind: type[Value], table: Mapping[str, Any], owner: str) -> Any:

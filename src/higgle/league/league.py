@@ -39,7 +39,7 @@ from higgle.store.leagues.leaguefile import LeagueFile, max_entrants
 from higgle.store.leagues.rows import LeagueTerms, RoundRow, Upload, Version
 from higgle.store.runs.runfile import RunFile
 from higgle.tournaments.job import Job
-from higgle.tournaments.tournament import open_pool, play_field
+from higgle.tournaments.running import open_pool, play_field
 from higgle.tournaments.workers.pool import cores
 
 if TYPE_CHECKING:

@@ -19,8 +19,8 @@ from higgle.store.leagues.rows import Version
 from higgle.store.runs import frames
 from higgle.store.runs.rows import AgentRow
 from higgle.tournaments.field import Field
+from higgle.tournaments.running import in_secret_order
 from higgle.tournaments.schedule import Fixture, Schedule
-from higgle.tournaments.tournament import in_secret_order
 from higgle.tournaments.workers.pool import Pool
 
 

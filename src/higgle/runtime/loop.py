@@ -36,6 +36,8 @@ class RunningMatch:
         self.speakers: set[int] = set()
         self.hearers: set[int] = set()
         self._messages_told = 0
+        self._kinds: tuple[type, ...] | None = ()
+        """The events that some listener reacts to. None stands for all."""
         for number, seat in seats.items():
             try:
                 seat.start()
@@ -43,15 +45,25 @@ class RunningMatch:
                 self.bench(number, faulted.fault)
                 continue
             if seat.listens:
-                self.listeners[number] = seat
+                self.add_listener(number, seat, seat.kinds)
             if talk and seat.speaks:
                 self.speakers.add(number)
             if talk and seat.hears:
                 self.hearers.add(number)
 
+    def add_listener(
+        self, number: int, listener: Listener, kinds: frozenset[type] | None = None
+    ) -> None:
+        self.listeners[number] = listener
+        if kinds is None or self._kinds is None:
+            self._kinds = None
+        else:
+            self._kinds = tuple(kinds.union(self._kinds))
+
     def play(self) -> None:
         """Plays to the end. Each agent observes all that has happened before it is asked again."""
         match = self.match
+        seats = self.seats
         if self.speakers:
             self._play_with_talk()
             return
@@ -60,23 +72,35 @@ class RunningMatch:
                 self.tell()
             if not match.waiting:
                 return
-            for number, view in tuple(match.waiting.items()):
+            steps = match.steps
+            for number, view in match.waiting.copy().items():
                 try:
-                    action = self.seats[number].act(view)
+                    action = seats[number].act(view)
                 except Faulted as faulted:
                     self.bench(number, faulted.fault)
-                else:
-                    self.submit(number, action)
+                    continue
+                try:  # `submit` is written out here, for speed
+                    match.submit(number, action)
+                except Exception as error:
+                    self._refuse(number, steps, error)
 
     def tell(self) -> None:
         """Delivers the new events to the listeners, and then the new words to the hearers."""
         has_faults = False
-        for number, event in self.match.deliver(self.listeners):
-            try:
-                self.listeners[number].observe(event)
-            except Faulted as faulted:
-                self.bench(number, faulted.fault)
-                has_faults = True
+        game = self.match.game
+        listeners = self.listeners
+        kinds = self._kinds
+        for event in self.match._news():
+            if kinds is not None and not isinstance(event, kinds):
+                continue
+            for number in game.audience(event):  # `deliveries` is written out here, for speed
+                seen = game.seen_by(event, number) if number in listeners else None
+                try:
+                    if seen is not None:
+                        listeners[number].observe(seen)
+                except Faulted as faulted:
+                    self.bench(number, faulted.fault)
+                    has_faults = True
         if self.hearers:
             has_faults |= self._tell_words()
         if has_faults:  # the default actions may have made more events
@@ -115,14 +139,11 @@ class RunningMatch:
 
     def submit(self, number: int, action: Any) -> None:
         """Plays an agent's action. One that the rules refuse is its fault."""
-        match = self.match
-        steps = match.steps
+        steps = self.match.steps
         try:
-            match.submit(number, action)
+            self.match.submit(number, action)
         except Exception as error:
-            if match.steps != steps or number not in match.waiting:
-                raise  # the action was taken, so the rules failed and not the agent
-            self.bench(number, self.seats[number].refusal(match.waiting[number], error))
+            self._refuse(number, steps, error)
 
     def bench(self, number: int, fault: Fault) -> None:
         """Records the fault. The seat plays the default from here on."""
@@ -137,6 +158,13 @@ class RunningMatch:
             except Faulted as faulted:
                 if number not in self.match.benched:
                     self.bench(number, faulted.fault)
+
+    def _refuse(self, number: int, steps: int, error: Exception) -> None:
+        """The action that it made after so many steps has raised this error."""
+        match = self.match
+        if match.steps != steps or number not in match.waiting:
+            raise error  # the action was taken, so the rules failed and not the agent
+        self.bench(number, self.seats[number].refusal(match.waiting[number], error))
 
     def _play_with_talk(self) -> None:
         self.tell()

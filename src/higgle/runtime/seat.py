@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from higgle.agents.loading import Player
 from higgle.agents.remote import halts
-from higgle.core.agent import Agent
+from higgle.core.agent import REACTIONS, Agent
 from higgle.core.chance import Chance
 from higgle.core.faults import blame, illegal, locate
 from higgle.core.match import Fault
@@ -28,6 +28,9 @@ class Seat(Protocol):
 
     listens: bool
     """Whether it has any use for events. This is known once it has started."""
+
+    kinds: frozenset[type] | None
+    """The events that it reacts to, if it is known to ignore the rest."""
 
     drawn: dict[str, int | float]
     """The values that its parameters' ranges took."""
@@ -76,6 +79,7 @@ class LocalSeat:
         self.clock = clock or Clock()
         self.label = label
         self.listens = player.agent.observe is not Agent.observe
+        self.kinds = REACTIONS.get(player.agent.observe)
         self.drawn = player.drawn
         self._trace = trace
         self._own_modules = player.own_modules

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from higgle.core.errors import BadInput
+from higgle.core.values import decode
 from higgle.reports.progress import progress_bar
 from higgle.store.folders import kind_of
 from higgle.store.runs.rows import Header
@@ -35,14 +36,18 @@ def adopt(folder: Path, header: Header, pool: Pool, schedule: Schedule, progress
 
 
 def _is_same_but_for_release(stored: Header, header: Header) -> bool:
-    """The code of built-in agents changes between releases, so only names are compared."""
+    """The code of built-in agents changes between releases, so only names are compared.
+
+    A later release may have more settings.
+    """
     named = [[(each.name, each.parameters) for each in run.agents] for run in (stored, header)]
     return (
         _release(stored) != _release(header)
         and named[0] == named[1]
         and stored.groups == header.groups
         and stored.lineups == header.lineups
-        and set(header.differences(stored)) <= {"version", "agents"}
+        and decode(stored.settings, dict).items() <= decode(header.settings, dict).items()
+        and set(header.differences(stored)) <= {"version", "agents", "settings"}
     )
 
 

@@ -2,12 +2,16 @@
 
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import astuple
 
 import higgle
-from higgle.games.exchange import Bundle, Exchange, wording
+from higgle.core.chance import Sampler
+from higgle.games.exchange import Bundle, Exchange, Settled, wording
+from higgle.games.exchange.agents import Deceiver, TitForTat
 from higgle.games.exchange.analysis.report import benchmarks
 from higgle.games.exchange.measures import measure
 from higgle.games.exchange.rules import Side
+from higgle.runtime.loop import Player, play_out
 
 MINI = higgle.load_game("exchange:mini")
 
@@ -53,3 +57,20 @@ def test_the_best_total_is_that_of_the_best_of_all_splits(holds, goal, other_hol
     everything = holds + other_holds
     totals = [game.score(0, part) + game.score(1, everything - part) for part in everything.parts()]
     assert game.best_total == max(totals)
+
+
+def test_built_ins_react_to_a_variants_own_kind_of_a_known_event():
+    class Noted(Settled, frozen=True): ...
+
+    class Noting(Exchange, frozen=True):
+        def step(self, state, actions, chance):
+            state, (event,) = super().step(state, actions, chance)
+            return state, (Noted(*astuple(event)) if type(event) is Settled else event,)
+
+    plain = higgle.load_game("exchange")
+    scores = []
+    for game in (plain, Noting(*astuple(plain))):
+        match = higgle.Match(game, 0)
+        play_out(match, [Player(TitForTat, Sampler(0)), Player(Deceiver, Sampler(1))])
+        scores.append(match.scores())
+    assert scores[0] == scores[1]

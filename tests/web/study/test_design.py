@@ -59,6 +59,19 @@ def test_a_currency_that_prolific_does_not_pay_in_gets_a_warning(study, cli, cur
     assert ("pays only in GBP or USD" in done.stderr) == warns
 
 
+def test_a_study_goes_on_as_it_began_when_its_game_has_gained_a_setting(study):
+    file = edit(study(), "bargaining:mini", "trails:all_dep_2")
+    plan = read_plan(file, Opponents())
+    stored = plan.stored()
+    assert plan.as_begun(stored).games["pairs"].quick_boards
+    del stored["games"]["pairs"]["quick_boards"]
+    for _ in range(2):
+        going_on = plan.as_begun(stored)
+        going_on.check_edit(stored, file.parent)
+        assert not going_on.games["pairs"].quick_boards
+        stored = going_on.stored()
+
+
 def test_an_edit_that_would_spoil_a_study_is_refused_and_one_to_the_consent_is_kept_apart(
     host, study, cli
 ):

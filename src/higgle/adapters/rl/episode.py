@@ -54,7 +54,8 @@ class Episode:
         self._running = RunningMatch(self.match, seats)
         learners = [seat for seat in range(len(coding.game.seats)) if seat not in players]
         self._learners = {seat: _Learner(coding) for seat in learners}
-        self._running.listeners |= self._learners
+        for number, learner in self._learners.items():
+            self._running.add_listener(number, learner)
         self._advance()
 
     def observe(self, seat: int) -> Observation:

@@ -6,6 +6,7 @@ Section numbers are those of Manistersky, Lin and Kraus.
 from dataclasses import dataclass
 
 from higgle.core import Chance
+from higgle.core.agent import reacts_to
 from higgle.games.bundle import NOTHING, Bundle, Offer
 from higgle.games.exchange.trader import Trader
 from higgle.games.exchange.values import Event, Proposed, Settled, View
@@ -31,6 +32,7 @@ class Honest(Trader):
     def send(self, view: View, chance: Chance) -> Bundle:
         return view.promised & view.mine
 
+    @reacts_to(Proposed, Settled)
     def observe(self, event: Event) -> None:
         if isinstance(event, Proposed):
             if event.offer and not event.by_me:
@@ -82,6 +84,7 @@ class TitForTat(Honest):
     def send(self, view: View, chance: Chance) -> Bundle:
         return NOTHING if self.wronged else super().send(view, chance)
 
+    @reacts_to(Proposed, Settled)
     def observe(self, event: Event) -> None:
         super().observe(event)
         if isinstance(event, Settled) and event.expected:
@@ -95,7 +98,7 @@ class Random(Trader):
         theirs = view.goal if view.theirs is None else view.theirs
         if not (view.mine and theirs):
             return None
-        return Offer(Bundle([chance.choice(view.mine)]), Bundle([chance.choice(theirs)]))
+        return Offer(Bundle({chance.choice(view.mine): 1}), Bundle({chance.choice(theirs): 1}))
 
     def respond(self, view: View, offer: Offer, chance: Chance) -> bool:
         return chance.flip(0.5)
@@ -148,6 +151,7 @@ class Guarded(Honest):
         due = self.owed if self.postpone else view.promised
         return due & view.mine
 
+    @reacts_to(Proposed, Settled)
     def observe(self, event: Event) -> None:
         super().observe(event)
         if isinstance(event, Settled):

@@ -206,6 +206,9 @@ class Exchange(Game[State, View, Action, Event], frozen=True):
             return Proposed(offer, not event.by_me, event.round, seat)
         return Answered(event.accepted, not event.by_me, event.round, seat)
 
+    def audience(self, event: Event) -> Iterable[int]:
+        return (0, 1)
+
     def scores(self, state: State) -> tuple[float, ...]:
         return (self.score(0, state.holdings[0]), self.score(1, state.holdings[1]))
 

@@ -24,6 +24,7 @@ from higgle.store.runs.events import events
 from higgle.store.runs.rules import RulesUnavailable
 from higgle.store.runs.runfile import RunFile, StoredMatch
 
+ROWS_KEPT = 100_000
 GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
 """Its multiples spread evenly between 0 and 1, and fall in step with no schedule."""
 
@@ -86,8 +87,19 @@ class RunData:
         """The ranking over matches in which nobody had a fault, or None if that is all of them."""
         return self.rank(fault_free=True).standings if self.file.has_faults() else None
 
+    def score_pieces(self) -> Iterator[pl.DataFrame]:
+        """The rows of `scores`, a piece at a time."""
+        return frames.matches(self.file) if self._kept_pieces is None else iter(self._kept_pieces)
+
+    @cached_property
+    def _kept_pieces(self) -> list[pl.DataFrame] | None:
+        """A report reads the scores several times, so they are kept if they are few and final."""
+        is_small = self.matches * len(self.file.rules.seats) <= ROWS_KEPT
+        is_final = self.finished and not self.from_lab
+        return list(frames.matches(self.file)) if is_small and is_final else None
+
     def rank(self, across_scenarios: bool = False, fault_free: bool = False) -> Ranking:
-        pieces = frames.matches(self.file)
+        pieces = self.score_pieces()
         if fault_free:
             pieces = without_faults(pieces)
         if across_scenarios:
@@ -110,7 +122,7 @@ class RunData:
     @cached_property
     def head_to_head(self) -> pl.DataFrame:
         """Each agent's mean score in its matches with each opponent."""
-        means = head_to_head(frames.matches(self.file), self.agents, self.file.rules.seats)
+        means = head_to_head(self.score_pieces(), self.agents, self.file.rules.seats)
         pairs = [(agent, opponent) for agent in self.agents for opponent in self.agents]
         table = pl.DataFrame(pairs, ["agent", "opponent"], orient="row")
         return table.with_columns(mean=pl.Series(means.ravel()).fill_nan(None))
@@ -121,7 +133,7 @@ class RunData:
         if len(self.file.rules.scenarios) < 2:
             return {}
         tally = Tally(["score"], ["scenario", "agent"], "seat")
-        for frame in frames.matches(self.file):
+        for frame in self.score_pieces():
             tally.add(frame.drop_nulls("scenario"))
         means: dict[str, dict[str, float]] = {}
         for (scenario, agent), estimate in tally.estimates("score").items():
@@ -154,7 +166,7 @@ class RunData:
 
     def scores(self) -> pl.DataFrame:
         """A row for each seat of each match."""
-        return pl.concat(frames.matches(self.file))
+        return pl.concat(self.score_pieces()).clone()  # the caller may change it
 
     def measures(self) -> pl.DataFrame:
         """The game's measures, for each seat of each match."""

@@ -7,7 +7,6 @@ import polars as pl
 from higgle.reports.document import Block, Figure, Link, Listing, Section, number
 from higgle.reports.played import PICTURES, short_transcript
 from higgle.reports.runs.data import RunData
-from higgle.store.runs import frames
 from higgle.store.runs.rules import RulesUnavailable
 
 AGENTS_WITH_TRANSCRIPTS = 50
@@ -32,7 +31,7 @@ def find_examples(run: RunData) -> dict[str, list[ExampleMatch]]:
         "best": -score,
     }
     chosen = dict.fromkeys(orders, pl.DataFrame())
-    for frame in frames.matches(run.file):
+    for frame in run.score_pieces():
         rows = frame.select("agent", "match", "seat", "score")
         rows = rows.filter(pl.col("agent").is_in(list(means)))
         for kind, order in orders.items():

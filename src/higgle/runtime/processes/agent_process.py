@@ -144,6 +144,7 @@ class ProcessSeat:
     ) -> None:
         self.process = process
         self.listens = False
+        self.kinds: frozenset[type] | None = None
         self.drawn: dict[str, int | float] = {}
         self._slot = next(process.slots)
         self._chance: Chance | None = chance

@@ -56,6 +56,7 @@ class Exploration(Displayed, SolvedChain):
             "game": self.game.name,
             "settings": plain(self.game),
             "agents": self.agents,
+            "exact": True,
             "states": self.states,
             "transitions": self.transitions,
             "scores": self.scores,

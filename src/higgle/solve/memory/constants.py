@@ -8,7 +8,7 @@ from enum import Enum
 from fractions import Fraction
 from functools import cache
 from itertools import compress, count
-from operator import is_not
+from operator import is_, is_not
 from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType, NoneType
 from typing import Any, Literal
 
@@ -63,6 +63,9 @@ class Constants:
         self, values: Sequence[Any], old: Sequence[Any], old_numbers: tuple[int, ...]
     ) -> tuple[int, ...] | None:
         """The same as `numbers`, and quicker if most values are still where they were in `old`."""
+        if all(map(is_, values, old)):
+            added = self.numbers(values[len(old) :])
+            return None if added is None else old_numbers[: len(values)] + added
         numbers: list[Any] = list(old_numbers[: len(values)])
         for position in compress(count(), map(is_not, values, old)):
             numbers[position] = self.number(values[position])

@@ -78,7 +78,7 @@ class SharedSnapshot:
             if fingerprint.has_changed():
                 return change
         if not any(map(len, self._empty)):
-            values = list(chain.from_iterable(self._views))
+            values = chain.from_iterable(self._views)
             if list(map(len, self._views)) == self._lengths and all(map(is_, values, self._values)):
                 return None
         for (name, contents), items in zip(self._items, self._old_items, strict=True):

@@ -131,7 +131,8 @@ class PayoffTable:
 
     def to_json(self) -> dict[str, Any]:
         orders = {name: order._findings() for name, order in self.orders.items()}
-        return {"game": self.game.name, "agents": self.agents, **self._findings(), "orders": orders}
+        about = {"game": self.game.name, "agents": self.agents, "exact": True}
+        return about | self._findings() | {"orders": orders}
 
     def _findings(self) -> dict[str, Any]:
         return {

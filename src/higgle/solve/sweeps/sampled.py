@@ -36,9 +36,14 @@ class SampledSweep(Displayed):
     caveat = CAVEAT
 
     def __init__(
-        self, game: AnyGame, agents: dict[str, list[str]], samples: Mapping[Lineup, list[Sample]]
+        self,
+        game: AnyGame,
+        agents: dict[str, list[str]],
+        samples: Mapping[Lineup, list[Sample]],
+        seed: int,
     ) -> None:
         self.game = game
+        self.seed = seed
         self.agents = agents
         self.repeats = len(next(iter(samples.values())))
         self._faults = {
@@ -95,6 +100,7 @@ class SampledSweep(Displayed):
             "agents": self.agents,
             "settings": plain(self.game),
             "exact": False,
+            "seed": self.seed,
             "repeats": self.repeats,
             "payoffs": list(self._rows()),
             **{name: getattr(self, name) for name in findings},
@@ -212,7 +218,7 @@ def sampled_sweep(
             seated = [agents[n] for agents, n in zip(by_seat, lineup, strict=True)]
             samples[lineup] = sample(pool, places(pool.job, seated), range(repeats), (), advance)
     names = [[entry.name for entry in agents] for agents in by_seat]
-    return SampledSweep(game, dict(zip(game.seats, names, strict=True)), samples)
+    return SampledSweep(game, dict(zip(game.seats, names, strict=True)), samples, seed)
 
 
 def _lineups_in_words(profiles: Sequence[Mapping[str, Mapping[str, float]]]) -> str:

@@ -12,8 +12,8 @@ from higgle.core.chance import Sampler
 from higgle.core.errors import BadInput, suggest
 from higgle.core.game import AnyGame
 from higgle.core.registry import find_game
-from higgle.core.settings import configure
-from higgle.core.values import convert, decode, encode, plain
+from higgle.core.settings import stored_game
+from higgle.core.values import convert, encode, plain
 from higgle.runtime.limits import MAX_SANDBOXES
 from higgle.store.database import Database
 from higgle.store.folders import FILES, reserve
@@ -59,7 +59,7 @@ class LeagueFile:
                 f"{folder}: this league was stopped before it began. "
                 "Run `higgle league init` again."
             )
-        self.game: AnyGame = configure(find_game(row.game), decode(row.settings, dict))
+        self.game: AnyGame = stored_game(find_game(row.game), row.settings)
         self.secret: str = row.secret
         self.uploads = UploadQueue(self._database)
 

@@ -12,8 +12,7 @@ from higgle.core.errors import BadInput
 from higgle.core.game import AnyGame, Game
 from higgle.core.hooks import MEASURES
 from higgle.core.registry import find_game, game_names
-from higgle.core.settings import configure
-from higgle.core.values import decode
+from higgle.core.settings import stored_game
 from higgle.store.runs.rows import Header, RulesRow
 
 LIST_OF = "list of "
@@ -38,14 +37,13 @@ def describe_rules(game: AnyGame) -> RulesRow:
 
 def find_rules(header: Header) -> AnyGame:
     """The game that played the run, with its settings."""
-    settings = decode(header.settings, dict)
     rules = header.rules
     try:
         if rules is None or rules.installed:
-            return configure(find_game(header.game), settings)
+            return stored_game(find_game(header.game), header.settings)
         kind = _defined_class(header.game, rules)
         if kind:
-            return configure(kind, settings)
+            return stored_game(kind, header.settings)
     except BadInput as error:
         raise RulesUnavailable(f"This run's game cannot be loaded: {error}") from error
     home = "a script or a notebook" if rules.module == "__main__" else f"the module {rules.module}"

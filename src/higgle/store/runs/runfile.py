@@ -128,7 +128,7 @@ class RunFile:
         """Brings an earlier release's file up to date, with the code of that header."""
         self._database.upgrade()
         with self._database.transaction(write=True) as connection:
-            code = {"version": header.version, "rules": plain(header.rules)}
+            code = {name: plain(header)[name] for name in ("version", "rules", "settings")}
             connection.execute(update(schema.run).values(code))
             for number, agent in enumerate(header.agents):
                 row = update(schema.agents).filter_by(agent=number)

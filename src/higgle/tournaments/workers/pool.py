@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import islice
 from math import ceil
 from time import perf_counter
@@ -67,6 +67,13 @@ class Pool:
         self._threads.shutdown(wait=False, cancel_futures=True)
         for worker in self._workers:
             worker.close()
+
+    @contextmanager
+    def starting(self) -> Iterator[None]:
+        """The first worker starts while the caller does something else."""
+        started = self.submit(_start, None)
+        yield
+        started.result()
 
     def width(self) -> int:
         """How many calls may be under way. One more than the workers, so that none waits."""
@@ -139,8 +146,12 @@ class Pool:
         return min(ceil(count / workers), ISOLATED_SEATS // len(self.job.game.seats) + 1)
 
 
-def _timed(worker: Worker, fixtures: Sequence[Fixture]) -> tuple[Batch, float]:
-    with suppress(Died):  # the call that follows starts it again
+def _start(worker: Worker, _: None = None) -> None:
+    with suppress(Died):  # the next call starts it again
         worker.start()
+
+
+def _timed(worker: Worker, fixtures: Sequence[Fixture]) -> tuple[Batch, float]:
+    _start(worker)
     start = perf_counter()
     return worker.play(fixtures), perf_counter() - start

@@ -46,12 +46,13 @@ async def keep_live(
     changed: asyncio.Event,
     show: Callable[[], Message],
     receive: Receiver | None = None,
+    settle: float = SETTLE_SECONDS,
 ) -> None:
-    """Sends what `show` gives after each change, until the socket closes."""
+    """Sends what `show` gives, `settle` seconds after each change, until the socket closes."""
     await socket.accept()
     changed.set()
     tasks = [
-        asyncio.create_task(_push(socket, changed, show)),
+        asyncio.create_task(_push(socket, changed, show, settle)),
         asyncio.create_task(_listen(socket, receive)),
     ]
     try:
@@ -63,11 +64,13 @@ async def keep_live(
             task.cancel()
 
 
-async def _push(socket: Socket, changed: asyncio.Event, show: Callable[[], Message]) -> None:
+async def _push(
+    socket: Socket, changed: asyncio.Event, show: Callable[[], Message], settle: float
+) -> None:
     """An unchanged page is not sent again, so that the traffic tells no more than the page."""
     last_sent = None
     while await changed.wait():
-        await asyncio.sleep(SETTLE_SECONDS)
+        await asyncio.sleep(settle)
         changed.clear()
         message = show()
         without_clock = message | {"left": None}

@@ -69,7 +69,9 @@ def open_cohort(
     with lab_file.closed_on_error():
         queries = ParticipantQueries(lab_file)
         if queries.count():
-            plan.check_edit(queries.lab().study, folder)
+            stored = queries.lab().study
+            plan = plan.as_begun(stored)
+            plan.check_edit(stored, folder)
         registry = TableRegistry(lab_file, opponents)
         lab_file.write_now(change_lab(study=plan.stored()))
     return Cohort(registry, plan)

@@ -14,7 +14,7 @@ from higgle.core.errors import BadInput
 from higgle.core.game import AnyGame
 from higgle.core.match import AnyMatch, Fault, Match
 from higgle.core.registry import find_game
-from higgle.core.settings import configure
+from higgle.core.settings import stored_game
 from higgle.core.values import convert, decode
 from higgle.store.labs.labfile import LabFile
 from higgle.store.labs.tables import StoredTable, TableQueries, change_table, put_agent
@@ -46,7 +46,7 @@ def game_of(table: Any) -> AnyGame:
 
 @lru_cache(100)
 def _game(name: str, settings: str) -> AnyGame:
-    return configure(find_game(name), decode(settings, dict))
+    return stored_game(find_game(name), settings)
 
 
 def match_of(stored: StoredTable) -> AnyMatch:

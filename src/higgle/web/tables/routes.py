@@ -9,7 +9,7 @@ from higgle.core.errors import BadInput
 from higgle.core.talk import MAX_TEXT
 from higgle.web.captions import heading
 from higgle.web.http.routing import Page, Request, Socket, page
-from higgle.web.http.sockets import keep_live
+from higgle.web.http.sockets import SETTLE_SECONDS, keep_live
 from higgle.web.tables.registry import TableRegistry
 from higgle.web.tables.seat_page import Onward, SeatPage
 
@@ -55,8 +55,9 @@ def routes(
         if list(watchers.values()).count(seat_page.seat) >= MAX_TABS:
             return await socket.close(1008)
         watchers[seat_page.changed] = seat_page.seat
+        settle = SETTLE_SECONDS if seat_page.table.has_quick_replies else 0
         try:
-            await keep_live(socket, seat_page.changed, seat_page.show, seat_page.receive)
+            await keep_live(socket, seat_page.changed, seat_page.show, seat_page.receive, settle)
         finally:
             del watchers[seat_page.changed]
 

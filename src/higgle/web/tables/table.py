@@ -131,6 +131,11 @@ class LiveTable:
     def full(self) -> bool:
         return all(seat.agent or seat.token for seat in self.seats)
 
+    @property
+    def has_quick_replies(self) -> bool:
+        """Whether an agent may answer a move at once. At a blind table, this tells nothing."""
+        return not self.setup.blind and any(seat.agent for seat in self.seats)
+
     def turn(self, seat: int) -> int:
         """Counts only that seat's own moves, so that it tells nothing about the others'."""
         return len(self.progress[seat].moves)

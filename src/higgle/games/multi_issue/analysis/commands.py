@@ -30,7 +30,9 @@ def scenario(
 ) -> None:
     """Describe a multi-issue scenario: its outcomes, Pareto frontier, and Nash and Kalai points.
 
-    Example: higgle scenario multi_issue:job --plot job.png
+    \b
+    Example:
+      higgle scenario multi_issue:job --plot job.png
     """
     game = _load(path, overrides or ())
     several = len(game.prepared) > 1

@@ -20,7 +20,12 @@ def fit(
     most: Annotated[int, Option(help="How many of the agent's seats to pool, at most.")] = 30,
     json: Json = False,
 ) -> None:
-    """Fit the adaptive agent's alpha, beta and gamma to a player of an ultimatum run."""
+    """Fit the adaptive agent's alpha, beta and gamma to a player of an ultimatum run.
+
+    \b
+    Example:
+      higgle fit runs/society --agent adaptive
+    """
     from higgle.games.ultimatum.analysis import fitting
 
     names_a_seat = match is not None and seat is not None and agent is None

@@ -4,6 +4,8 @@ import re
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from higgle.core.chance import Sampler, shuffled
 from higgle.core.errors import BadInput, suggest
 from higgle.core.files import read_toml
@@ -44,6 +46,21 @@ class StudyPlan(Value, frozen=True):
         """The plan as plain data. Settings are spelled out, since another file may hold them."""
         return {"design": plain(self.design), "games": plain(self.games), "agents": self.agents}
 
+    def as_begun(self, stored: dict[str, Any]) -> "StudyPlan":
+        """This plan, but a setting that a later release added stays as the stored plan has it."""
+        games = dict(self.games)
+        for name, before in self._stored_games(stored).items():
+            added = {key: before[key] for key in games[name]._earlier_settings}
+            if added:
+                games[name] = replace(games[name], **added)
+        return replace(self, games=games)
+
+    def _stored_games(self, stored: dict[str, Any]) -> dict[str, dict[str, Any]]:
+        return {
+            name: {**game._earlier_settings, **stored["games"].get(name, {})}
+            for name, game in self.games.items()
+        }
+
     def check_edit(self, stored: dict[str, Any], folder: Path) -> None:
         """Refuses this plan if it differs from the stored one in more than may change."""
         now = self.stored()
@@ -52,7 +69,7 @@ class StudyPlan(Value, frozen=True):
             for key, value in now["design"].items()
             if key not in EDITABLE and stored["design"].get(key, value) != value
         ]
-        if not changed and stored["games"] != now["games"]:
+        if not changed and self._stored_games(stored) != now["games"]:
             changed = ["the game's settings"]
         if changed:
             raise BadInput(
