@@ -1,6 +1,8 @@
 """Agents at live tables."""
 
+import json
 import re
+import time
 
 import pytest
 
@@ -70,6 +72,21 @@ def test_a_language_model_at_a_table_sits_out_an_outage_without_a_fault(serve, m
         assert tab.move(0, price=10_000)["made"]
         assert server.until('SELECT "by", fault FROM moves WHERE seat = 1')[0] == ("agent", None)
     assert model.requests[0] == model.requests[2]
+
+
+def test_the_host_is_warned_of_truncated_prompts_when_the_match_ends(serve, model):
+    choice = {"message": {"content": '{"type":"Answer","accept":true}'}, "finish_reason": "stop"}
+    usage = {"prompt_tokens": 20, "completion_tokens": 10}
+    model.answer = lambda request: (200, json.dumps({"choices": [choice], "usage": usage}))
+    server = serve("--game", "bargaining", "--agent", model.agent())
+    with server.socket(server.sit("bargaining", f"llm:model=tiny,url={model.url}")) as tab:
+        tab.move(0, price=10_000)
+        server.until("SELECT id FROM tables WHERE finished NOT NULL")
+    for _ in range(200):
+        if "truncated" in (said := server.log.read_text()):
+            break
+        time.sleep(0.05)
+    assert "in 1 of 1 calls" in said and "probably truncated the prompt" in said
 
 
 def test_a_fault_shows_with_its_line_at_the_table_in_the_terminal_and_in_the_replay(

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from higgle.agents.entry import Entry
 from higgle.agents.loading import load
-from higgle.agents.remote import Halted
+from higgle.agents.remote import Halted, usage_of, warn_of_usage
 from higgle.core.chance import Sampler, derive
 from higgle.core.errors import BadInput, IllegalMove
 from higgle.core.faults import illegal
@@ -134,3 +134,6 @@ class SeatedAgent:
     def _end(self) -> None:
         if self._process:
             self._process.close()
+        if isinstance(self._seat, LocalSeat):
+            agent = self._seat.player.agent
+            warn_of_usage(self._entry.name, agent, usage_of(agent))
