@@ -37,7 +37,7 @@ def test_the_examples_run_and_print_what_the_page_shows(page, cli, write, capsys
     text = page.read_text(encoding="utf-8")
     if re.search(r"^higgle (league |.*--isolate)", text, re.M):
         request.getfixturevalue("bubblewrap")
-    if "from negmas" in text:
+    if "negmas.sao" in text:
         pytest.importorskip("negmas")
     namespace = {"__name__": "__main__"}
     printed = ""
