@@ -46,7 +46,7 @@ WORK = {
     "multi_issue": "tournament multi_issue boulware --repeats 5000 --jobs 1 --out run",
     "the first design of the trails paper": "design.py",
     "ultimatum": "tournament ultimatum --repeats 15 --jobs 1 --out run",
-    "crisis": "tournament crisis --repeats 15 --jobs 1 --out run",
+    "crisis": "tournament crisis --repeats 60 --jobs 1 --out run",
     "exact, built-ins": "exact bargaining linear:step=1 linear:step=1",
     "exact, own agents with growing lists": "exact bargaining 2 listing.py --set high=13000",
     "exact, own agents with short lists": (

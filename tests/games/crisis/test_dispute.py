@@ -1,8 +1,10 @@
 from importlib.resources import files
 
 import pytest
+from msgspec.structs import replace
 
 import higgle
+from higgle.games.crisis.disputes.scenario import Party
 
 STRIKE = (files("higgle.games.crisis.disputes") / "strike.toml").read_text(encoding="utf-8")
 
@@ -72,3 +74,13 @@ def test_a_stored_match_holds_the_dispute_and_not_its_path(write, tmp_path):
     (tmp_path / "mine.toml").unlink()
     assert "<i>a rise</i> of 6%" in higgle.load("run").replay(0).transcript()
     assert "<i>a rise" not in run.report().read_text(encoding="utf-8")
+
+
+def test_a_dispute_is_hashed_once_and_an_edited_copy_anew(monkeypatch):
+    dispute = higgle.load_game("crisis").scenario
+    hashed = []
+    monkeypatch.setattr(Party, "__hash__", lambda party: hashed.append(party) or 0)
+    copy, longer = replace(dispute), replace(dispute, periods=dispute.periods + 1)
+    assert hash(copy) == hash(copy)
+    assert hashed == list(dispute.parties)
+    assert hash(replace(copy, periods=longer.periods)) == hash(longer) != hash(copy)

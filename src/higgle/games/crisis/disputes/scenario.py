@@ -5,8 +5,10 @@ A utility is a sum: the points of the ending, those of each side issue, and so m
 
 import math
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import product
+
+from msgspec.structs import astuple
 
 from higgle.core import Value, suggest
 from higgle.games.crisis.terms import NO_TERMS, Level, Terms
@@ -60,12 +62,20 @@ class Party(Value, frozen=True):
     lottery: tuple[LotteryResult, ...]
 
 
-class CrisisScenario(Value, frozen=True, cache_hash=True):
+class CrisisScenario(Value, frozen=True, dict=True):
     story: str
     periods: int
     turns: int
     parties: tuple[Party, Party]
     issues: tuple[CrisisIssue, ...]
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        """It is the key of several caches, and a worker's hash of values ignores `cache_hash`."""
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash(astuple(self))
 
     @property
     def seats(self) -> tuple[str, str]:
