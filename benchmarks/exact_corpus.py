@@ -4,11 +4,13 @@ Run it with: python benchmarks/exact_corpus.py [WORDS]
 With WORDS, it takes only the agents whose names have them. It needs pandas.
 """
 
+import logging
 import runpy
 import sys
 import warnings
 from collections import Counter
-from contextlib import chdir
+from contextlib import chdir, redirect_stdout
+from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -41,11 +43,12 @@ def verdict(entry: dict[str, Any]) -> tuple[str, str]:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
+    logging.disable()  # some of the agents print, log and warn
     words = " ".join(sys.argv[1:])
     totals = Counter[str]()
     for name, entry in [*corpus["SOUND"].items(), *corpus["REFUSED"].items()]:
         if words in name:
-            with TemporaryDirectory() as folder, chdir(folder):
+            with TemporaryDirectory() as folder, chdir(folder), redirect_stdout(StringIO()):
                 result, details = verdict(entry)
             totals[result] += 1
             if result not in (RIGHT, RIGHTLY_REFUSED):
