@@ -149,10 +149,19 @@ def serve(tmp_path):
         server.kill()
 
 
+FIXED_SEED = """
+import secrets, types
+from higgle.web.tables import registry
+
+fixed = {"token_hex": lambda size: "5eed" * 8, "randbelow": lambda count: 0}
+registry.secrets = types.SimpleNamespace(**vars(secrets) | fixed)
+"""
+
+
 @pytest.fixture(scope="session")
 def lab(tmp_path_factory):
-    """One open lab with every game, for the tests that do it no harm."""
-    server = Server([], tmp_path_factory.mktemp("shared") / "lab")
+    """One open lab with every game, for the tests that do it no harm. Its matches repeat."""
+    server = Server([], tmp_path_factory.mktemp("shared") / "lab", before=FIXED_SEED)
     yield server
     server.kill()
 
