@@ -5,7 +5,7 @@ import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import httpx
@@ -181,6 +181,8 @@ def chromium():
 @pytest.fixture
 def browse(chromium):
     """Opens an address in a new browser. A script's error or a foreign request fails the test."""
+    from playwright.sync_api import Error
+
     contexts, trouble = [], []
 
     def browse(url, width=1100, height=800):
@@ -196,6 +198,10 @@ def browse(chromium):
 
     yield browse
     for context in contexts:
+        # Closing can hang for ever while a page navigates. This ends that, or is ended by it.
+        for page in context.pages:
+            with suppress(Error):
+                page.goto("about:blank")
         context.close()
     assert trouble == []
 
