@@ -69,7 +69,7 @@ class CrisisScenario(Value, frozen=True, dict=True):
     parties: tuple[Party, Party]
     issues: tuple[CrisisIssue, ...]
 
-    def __hash__(self) -> int:  # type: ignore[override]
+    def __hash__(self) -> int:
         """It is the key of several caches, and a worker's hash of values ignores `cache_hash`."""
         return self._hash
 
