@@ -160,7 +160,7 @@ registry.secrets = types.SimpleNamespace(**vars(secrets) | fixed)
 
 @pytest.fixture(scope="session")
 def lab(tmp_path_factory):
-    """One open lab with every game, for the tests that do it no harm. Its matches repeat."""
+    """One open lab with every game, for the tests that do it no harm. Its seed is fixed."""
     server = Server([], tmp_path_factory.mktemp("shared") / "lab", before=FIXED_SEED)
     yield server
     server.kill()
@@ -198,9 +198,9 @@ def browse(chromium):
 
     yield browse
     for context in contexts:
-        # Closing can hang for ever while a page navigates. This ends that, or is ended by it.
+        # Closing can hang while a page is navigating, so each page goes to a blank one first.
         for page in context.pages:
-            with suppress(Error):
+            with suppress(Error):  # the page's own navigation may interrupt this one
                 page.goto("about:blank")
         context.close()
     assert trouble == []

@@ -80,7 +80,10 @@ def test_a_dispute_is_hashed_once_and_an_edited_copy_anew(monkeypatch):
     dispute = higgle.load_game("crisis").scenario
     hashed = []
     monkeypatch.setattr(Party, "__hash__", lambda party: hashed.append(party) or 0)
-    copy, longer = replace(dispute), replace(dispute, periods=dispute.periods + 1)
+    copy = replace(dispute)
     assert hash(copy) == hash(copy)
     assert hashed == list(dispute.parties)
-    assert hash(replace(copy, periods=longer.periods)) == hash(longer) != hash(copy)
+
+    longer = replace(dispute, periods=dispute.periods + 1)
+    edited_copy = replace(copy, periods=longer.periods)
+    assert hash(edited_copy) == hash(longer) != hash(copy)

@@ -70,7 +70,10 @@ class CrisisScenario(Value, frozen=True, dict=True):
     issues: tuple[CrisisIssue, ...]
 
     def __hash__(self) -> int:
-        """It is the key of several caches, and a worker's hash of values ignores `cache_hash`."""
+        """Computed once, since a scenario is the key of caches that agents use at every move.
+
+        msgspec's `cache_hash` would not do: workers replace its hash with one that repeats.
+        """
         return self._hash
 
     @cached_property
